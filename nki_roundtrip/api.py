@@ -1,0 +1,69 @@
+"""The Python API."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import printer
+from nki_roundtrip import launch, roundtrip
+from nki_roundtrip.tracing.arguments import is_tensor, map_tensors
+from nki_roundtrip.tracing.kernel import Kernel
+from penguin_ir import Dialect, Function, KernelError
+from penguin_ir.diagnostics import KernelTypeError
+from simulator import Callback
+
+
+def _launch(kernel: Kernel, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> launch.Launch:
+    if not isinstance(kernel, Kernel):
+        name = getattr(kernel, "__name__", repr(kernel))
+        raise KernelTypeError(
+            "not-a-kernel",
+            f"`{name}` is not a kernel",
+            "decorate it with @nki.jit, after nki_roundtrip.install()",
+        )
+    return launch.Launch(kernel, kernel.bind(args, kwargs))
+
+
+def trace(kernel: Kernel, /, *args: Any, **kwargs: Any) -> Function:
+    """Traces `kernel` or `kernel[grid]`. A tensor argument is an array, or a `spec`."""
+    return _launch(kernel, args, kwargs).function
+
+
+def to_source(
+    function: Function, dialect: str | Dialect | None = None, line_length: int | None = None
+) -> str:
+    """The function as a runnable NKI module."""
+    name = dialect.name if isinstance(dialect, Dialect) else dialect
+    if name not in (None, function.dialect.name):
+        raise KernelError(
+            "unsupported-feature",
+            f"printing the {function.dialect.name} kernel `{function.name}` in the dialect {name!r} is not supported",
+            "leave the dialect out, to print it in its own",
+        )
+    return printer.print_function(function, line_length)
+
+
+def simulate(
+    function: Function, /, *tensors: Any, callbacks: Mapping[int | str, Callback] | None = None
+) -> Any:
+    """Runs a traced function on its tensor arguments, in order, and gives what the kernel returns."""
+    if not isinstance(function, Function):
+        raise KernelTypeError(
+            "not-a-function", f"{function!r} is not a traced function", "pass what `trace` returns"
+        )
+    found: list[Any] = []
+    map_tensors(tensors, "", lambda tensor, _: found.append(tensor))
+    if others := [
+        tensor for tensor in tensors if isinstance(tensor, int | float | str) and not is_tensor(tensor)
+    ]:
+        problem = (
+            f"{others[0]!r} is not a tensor, and other arguments were fixed when `{function.name}` was traced"
+        )
+        raise KernelTypeError("argument-mismatch", problem, "pass only the tensors")
+    return launch.simulate(function, found, callbacks=callbacks)
+
+
+def check(kernel: Kernel, /, *args: Any, **kwargs: Any) -> None:
+    """Raises `RoundTripError` unless the printed kernel has the same IR, text and simulated bits."""
+    roundtrip.check_launch(_launch(kernel, args, kwargs))

@@ -1,0 +1,147 @@
+"""What the commands share: how to name a kernel, give it arguments, and write a file."""
+
+from __future__ import annotations
+
+import functools
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import click
+
+from nki_roundtrip.cli.reporting import warn
+from nki_roundtrip.launch import Launch
+from nki_roundtrip.loading.flags import Flags, parse_argument, parse_grid
+from nki_roundtrip.loading.targets import Found, Selector
+from penguin_ir import Dialect, first_difference
+from penguin_ir.targets import TARGETS
+
+RUNS_THE_FILE = "Loading a kernel runs its file, so use only files that you trust."
+
+dialect_option = click.option(
+    "--dialect",
+    type=click.Choice([dialect.name for dialect in Dialect]),
+    help="The NKI generation to print. Default: the kernel's own.",
+)
+launch_option = click.option(
+    "--launch", "number", type=click.IntRange(min=1), help="Which launch to take, if the file makes several."
+)
+
+
+class Parsed(click.ParamType):
+    """A parameter whose parser raises `ValueError`."""
+
+    def __init__(self, name: str, parse: Callable[[str], Any]) -> None:
+        self.name, self.parse = name, parse
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self.parse(value) if isinstance(value, str) else value
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+
+def _selector(text: str, allow_folder: bool = False) -> Selector:
+    selector = Selector.parse(text)
+    if not selector.path.exists():
+        raise ValueError(f"there is no file {selector.path}")
+    if selector.path.is_dir() and not allow_folder:
+        raise ValueError(f"{selector.path} is a folder; name a file in it")
+    return selector
+
+
+TARGET = Parsed("target", _selector)
+TARGET_OR_FOLDER = Parsed("target", functools.partial(_selector, allow_folder=True))
+
+
+def kernel_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds --arg, --grid and --target, which reach the command as `flags`."""
+
+    @click.option(
+        "--arg",
+        "arguments",
+        multiple=True,
+        type=Parsed("name=value", parse_argument),
+        help="A kernel argument: x=bfloat16[128,512], x=input.npy or eps=1e-5.",
+    )
+    @click.option("--grid", type=Parsed("grid", parse_grid), help="The launch grid, such as 4,2.")
+    @click.option("--target", "chip", type=click.Choice(list(TARGETS)), help="The chip to trace for.")
+    @functools.wraps(command)
+    def with_flags(
+        arguments: tuple[tuple[str, Any], ...], grid: Any, chip: str | None, **others: Any
+    ) -> None:
+        command(flags=Flags(dict(arguments), grid, TARGETS.get(chip or "")), **others)
+
+    return with_flags
+
+
+def describe(launch: Launch) -> str:
+    function = launch.function
+    grid = str([axis.size for axis in function.grid]) if function.grid else ""
+    tensors = (f"{t.name}={t.dtype}[{','.join(map(str, t.shape))}]" for t in function.parameters)
+    constants = (
+        f"{name}={value!r}"
+        for name, value in launch.arguments.items()
+        if isinstance(value, int | float | str)
+    )
+    return f"{function.name}{grid}({', '.join([*tensors, *constants])})"
+
+
+def distinct_launches(found: Found) -> list[Launch]:
+    """One launch for each different trace. An error in any kernel is raised, even if the script caught it."""
+    distinct: list[Launch] = []
+    for launch in found.launches:
+        function = launch.function
+        if all(
+            other.function.name != function.name or first_difference(other.function, function)
+            for other in distinct
+        ):
+            distinct.append(launch)
+    report_script_failure(found)
+    return distinct
+
+
+def report_script_failure(found: Found) -> None:
+    if found.script_failure:
+        warn("the script did not run to its end; going on with what it gave until then", found.script_failure)
+
+
+def one_launch(found: Found, selector: Selector, number: int | None) -> Launch:
+    launches = distinct_launches(found)
+    if number is None and len(launches) == 1:
+        return launches[0]
+    if number is not None and number <= len(launches):
+        return launches[number - 1]
+    choices = "".join(f"\n  {at}. {describe(launch)}" for at, launch in enumerate(launches, 1))
+    raise click.UsageError(
+        f"{selector.path} has these launches:{choices}\nPick one with --launch NUMBER, or a kernel with {selector.path}::NAME."
+    )
+
+
+def refuse_to_overwrite(output: Path | None, selector: Selector) -> None:
+    if output is not None and output.exists() and output.samefile(selector.path):
+        raise click.UsageError(f"{output} is the kernel's own file; write to another.")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """Writes a file beside `path` that takes its place only once it is complete."""
+    try:
+        if path.exists() and not path.is_file():  # A device or a pipe cannot be replaced.
+            with path.open("wb") as stream:
+                yield stream
+            return
+        real = path.resolve()
+        with tempfile.TemporaryDirectory(dir=real.parent, prefix=".nki-roundtrip-") as folder:
+            draft = Path(folder, real.name)
+            with draft.open("wb") as stream:
+                yield stream
+            if real.exists():
+                shutil.copymode(real, draft)
+            os.replace(draft, real)
+    except OSError as error:
+        raise click.ClickException(f"cannot write {path}: {error.strerror}") from None

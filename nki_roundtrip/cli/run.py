@@ -1,0 +1,99 @@
+"""`nki-roundtrip run`."""
+
+from __future__ import annotations
+
+import runpy
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import click
+
+from nki_roundtrip.api import to_source
+from nki_roundtrip.cli import options
+from nki_roundtrip.cli.reporting import OUR_FAULT, report, warn
+from nki_roundtrip.launch import Launch, handling_launches
+from nki_roundtrip.loading import scripts
+from nki_roundtrip.roundtrip import round_trip
+from nki_roundtrip.tracing.errors import as_diagnostic
+from penguin_ir import InternalError, KernelError
+
+
+class Launcher:
+    """Runs each launch, and remembers errors so that a script cannot hide them by catching them."""
+
+    def __init__(self, roundtrip: bool, dialect: str | None) -> None:
+        self.roundtrip = roundtrip
+        self.dialect = dialect
+        self.round_trips = 0
+        self.errors: list[Exception] = []
+
+    def __call__(self, launch: Launch) -> Any:
+        try:
+            function = launch.function
+            if self.dialect:
+                to_source(function, self.dialect)
+            if self.roundtrip:
+                function = round_trip(function).retraced
+                self.round_trips += 1
+            return launch.run(function)
+        except Exception as error:
+            self.errors.append(error)
+            raise
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.option(
+    "--roundtrip", is_flag=True, help="Print and re-trace every launch, and run the re-traced kernel."
+)
+@options.dialect_option
+@click.option(
+    "-m", "is_module", is_flag=True, help="Take SCRIPT as the name of a module, as `python -m` does."
+)
+@click.argument("script")
+@click.argument("args", nargs=-1, type=click.UNPROCESSED)
+def run(roundtrip: bool, dialect: str | None, is_module: bool, script: str, args: tuple[str, ...]) -> None:
+    """Run unmodified Python, with its kernels on the simulator."""
+    if not is_module and not Path(script).is_file():
+        raise click.UsageError(f"there is no file {script}")
+    launcher = Launcher(roundtrip, dialect)
+    environment = (
+        scripts.python_environment([Path.cwd()], [script, *args])
+        if is_module
+        else scripts.script_environment(Path(script), args)
+    )
+    with environment, handling_launches(launcher):
+        if is_module and find_spec(script.partition(".")[0]) is None:
+            raise click.UsageError(f"there is no module {script}")
+        status, uncaught = _exit_status(lambda: _start(script, is_module))
+    for error in launcher.errors:
+        diagnostic = None if isinstance(error, InternalError) else as_diagnostic(error)
+        if error is not uncaught and isinstance(diagnostic, KernelError):
+            warn("the script caught this error from a kernel", diagnostic)
+        elif error is not uncaught:
+            report(error)
+            status = OUR_FAULT
+    if roundtrip:
+        click.echo(f"{launcher.round_trips} launches round-tripped", err=True)
+    click.get_current_context().exit(status)
+
+
+def _start(script: str, is_module: bool) -> None:
+    if is_module:
+        runpy.run_module(script, run_name="__main__", alter_sys=True)
+    else:
+        scripts.execute(scripts.new_module(Path(script), as_main=True))
+
+
+def _exit_status(start: Callable[[], None]) -> tuple[int, Exception | None]:
+    try:
+        start()
+    except SystemExit as stop:
+        if not isinstance(stop.code, int | None):
+            click.echo(stop.code, err=True)
+            return 1, None
+        return int(stop.code or 0), None
+    except Exception as error:
+        return report(error), error
+    return 0, None

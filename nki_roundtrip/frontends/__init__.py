@@ -1,0 +1,1 @@
+"""The modules that kernels import: one package for each generation of NKI."""

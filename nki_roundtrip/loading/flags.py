@@ -1,0 +1,90 @@
+"""Kernel arguments and grids as the command line spells them."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from nki_roundtrip.tracing.arguments import spec
+from nki_roundtrip.tracing.kernel import Kernel
+from penguin_ir import KernelError, Target, dtypes
+
+_SHORT_DTYPES = {
+    "bf16": "bfloat16",
+    "tf32": "tfloat32",
+    "fp8": "float8_e4m3",
+    "half": "float16",
+    "float": "float32",
+    "int": "int32",
+}
+
+
+@dataclass(frozen=True)
+class Flags:
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    grid: tuple[Any, ...] | None = None
+    target: Target | None = None
+
+    def apply_to(self, kernel: Kernel) -> Kernel:
+        kernel = kernel if self.grid is None else kernel[self.grid]
+        return kernel if self.target is None else kernel.changed(target=self.target)
+
+
+def _dtype_name(text: str) -> str:
+    name = re.sub(r"^(nl|np|numpy|torch)\.", "", text.lower())
+    if sized := re.fullmatch(r"(f|fp|i|u)(8|16|32|64)", name):
+        name = {"i": "int", "u": "uint"}.get(sized[1], "float") + sized[2]
+    return _SHORT_DTYPES.get(name, "float8_e4m3" if name == "float8" else name)
+
+
+def parse_argument(text: str) -> tuple[str, Any]:
+    """`x=bfloat16[128,512]`, `x=input.npy`, `dtype=bfloat16`, or a Python literal. Raises `ValueError`."""
+    name, _, value = (part.strip() for part in text.partition("="))
+    if not name.isidentifier() or not value:
+        raise ValueError(f"{text!r} is not NAME=VALUE")
+    if tensor := re.fullmatch(r"([A-Za-z][\w.]*)\s*\[([\d\s,x]*)\]", value):
+        try:
+            return name, spec(map(int, re.findall(r"\d+", tensor[2])), _dtype_name(tensor[1]))
+        except KernelError as error:
+            raise ValueError(f"{error.message}; {error.fix}") from None
+    if value.endswith(".npy"):
+        return name, _load_array(value)
+    if dtype := dtypes.DTYPES.get(_dtype_name(value)):
+        return name, dtype.storage
+    try:
+        return name, float(value) if value.lstrip("-") in ("inf", "nan") else ast.literal_eval(value)
+    except (ValueError, SyntaxError):
+        raise ValueError(
+            f"{value!r} is not a tensor such as float32[128,512], a .npy file or a Python literal; put quotes round a string"
+        ) from None
+
+
+def _load_array(path: str) -> Any:
+    try:
+        array = np.load(path, allow_pickle=False)
+    except (OSError, ValueError, EOFError) as error:
+        raise ValueError(f"cannot read {path}: {error}") from None
+    # numpy saves bfloat16 as two raw bytes, and no other type of ours has that form.
+    return (
+        array.view(dtypes.bfloat16.storage)
+        if array.dtype == np.dtype("V2")
+        else array.astype(array.dtype.newbyteorder("="), copy=False)
+    )
+
+
+def parse_grid(text: str) -> tuple[Any, ...]:
+    """`4,2`, with `nc(2)*4` for an axis that is spread over cores. Raises `ValueError`."""
+    from nki_roundtrip.frontends.beta1.grid import nc, spmd_dim
+
+    def factor(part: str) -> Any:
+        found = re.fullmatch(r"\s*(?:([1-9]\d*)|(?:nl\.)?nc\(([1-9]\d*)\))\s*", part)
+        if found is None:
+            raise ValueError(f"{text!r} is not a grid such as 4,2 or nc(2)*4")
+        return int(found[1]) if found[1] else nc(int(found[2]))
+
+    return tuple(spmd_dim(*map(factor, axis.split("*"))) for axis in text.strip("[] ,").split(","))

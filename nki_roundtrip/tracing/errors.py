@@ -1,0 +1,55 @@
+"""Works out whose fault an exception is, and where in the user's code it arose."""
+
+from __future__ import annotations
+
+import sys
+import traceback
+from types import FrameType
+
+from nki_roundtrip.tracing.frames import is_ours
+from penguin_ir import KernelError, Source
+
+_LIBRARIES = {*sys.stdlib_module_names, "numpy", "scipy", "ml_dtypes", "torch", "jax", "click", "black"}
+
+
+def is_library(module: str | None) -> bool:
+    return (module or "").partition(".")[0] in _LIBRARIES
+
+
+def _frames(error: BaseException) -> list[tuple[FrameType, int]]:
+    """The frames that the exception passed through, outermost first, other than those of libraries."""
+    frames, entry = [], error.__traceback__
+    while entry is not None:
+        if not is_library(entry.tb_frame.f_globals.get("__name__")):
+            frames.append((entry.tb_frame, entry.tb_lasti))
+        entry = entry.tb_next
+    return frames
+
+
+def source_of(error: BaseException) -> Source | None:
+    """The user's calls that led to the exception, from the innermost kernel's launch on."""
+    source = None
+    for frame, offset in _frames(error):
+        if not is_ours(frame.f_code):
+            source = Source(frame.f_code, offset, source)
+        elif frame.f_code.co_name == "run_traced":
+            source = None
+    return source
+
+
+def as_diagnostic(error: BaseException) -> KernelError | None:
+    """Any exception from the user's code as a diagnostic; None for a fault of ours."""
+    if isinstance(error, KernelError):
+        if error.location is None:
+            error.source = source_of(error)
+        return error
+    if isinstance(error, SyntaxError) and error.filename:
+        place = error.filename, error.lineno or 1
+        return KernelError("syntax-error", error.msg, "correct the Python on this line", place=place)
+    frames = _frames(error)
+    if not frames or is_ours(frames[-1][0].f_code):
+        return None
+    message = traceback.format_exception_only(error)[-1].strip()
+    is_assertion = isinstance(error, AssertionError)
+    fix = "pass arguments for which this holds" if is_assertion else ""
+    return KernelError("assertion-failed" if is_assertion else "python-error", message, fix, source_of(error))

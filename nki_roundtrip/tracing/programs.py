@@ -1,0 +1,52 @@
+"""Joins the traces of programs that differ into one function."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from collections.abc import Mapping
+
+from penguin_ir import Access, Alloc, Function, If, KernelError, Memory, Tensor, first_difference
+from penguin_ir.affine import Expr, Predicate
+from penguin_ir.passes.rewrite import map_accesses
+
+
+def join_programs(traces: list[tuple[Mapping[int, int], Function]]) -> Function:
+    """Puts each body under a test of its program ids, after the tensors that all of them share."""
+    first = traces[0][1]
+    shared = _shared_allocations(first)
+    joined = dataclasses.replace(first, body=list(shared))
+    for ids, function in traces:
+        own = _shared_allocations(function)
+        outlines = (
+            dataclasses.replace(first, body=list(shared)),
+            dataclasses.replace(function, body=list(own)),
+        )
+        if difference := first_difference(*outlines):
+            culprit = difference.right_statement or difference.left_statement
+            raise KernelError(
+                "programs-disagree",
+                f"program {list(ids.values())} does not allocate and return the same shared tensors as the first",
+                "make the shared_hbm tensors and the returned values the same for every program",
+                culprit and culprit.source,
+            )
+        same = {theirs.tensor: mine.tensor for mine, theirs in zip(shared, own, strict=True)}
+        body = map_accesses([s for s in function.body if s not in own], functools.partial(_moved, same))
+        tests = (
+            Predicate.of(Expr.of(first.grid[axis].var) - id_, is_equality=True) for axis, id_ in ids.items()
+        )
+        if body:
+            joined.body.append(If(Predicate.all(tests), body, [], source=body[0].source))
+    return joined
+
+
+def _shared_allocations(function: Function) -> list[Alloc]:
+    returned = {access.tensor for access in function.results()}
+    allocations = (statement for statement in function.body if isinstance(statement, Alloc))
+    return [
+        alloc for alloc in allocations if alloc.tensor.memory is Memory.shared_hbm or alloc.tensor in returned
+    ]
+
+
+def _moved(same: Mapping[Tensor, Tensor], access: Access) -> Access:
+    return access._replace(tensor=same[access.tensor]) if access.tensor in same else access

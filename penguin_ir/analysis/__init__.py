@@ -1,0 +1,1 @@
+"""Questions about a function that leave it unchanged."""

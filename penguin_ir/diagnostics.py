@@ -1,0 +1,98 @@
+"""The one error type that users see, and the source locations that it points at."""
+
+from __future__ import annotations
+
+import linecache
+import os
+from collections.abc import Iterator
+from types import CodeType
+from typing import NamedTuple
+
+
+class Source(NamedTuple):
+    """A place in the user's code, and the call that led there.
+
+    Holds a bytecode offset, because finding its line takes time linear in the function's length.
+    """
+
+    code: CodeType
+    offset: int
+    caller: Source | None = None
+
+    @property
+    def file(self) -> str:
+        return self.code.co_filename
+
+    @property
+    def line(self) -> int:
+        lines = (line for start, end, line in self.code.co_lines() if start <= self.offset < end)
+        return next(lines, None) or self.code.co_firstlineno
+
+    def stack(self) -> Iterator[Source]:
+        source: Source | None = self
+        while source is not None:
+            yield source
+            source = source.caller
+
+    def __str__(self) -> str:
+        return position(self.file, self.line)
+
+
+def position(file: str, line: int) -> str:
+    """`file:line`, with the file relative to the working directory when it lies below it."""
+    return f"{file.removeprefix(os.getcwd() + os.sep)}:{line}"
+
+
+class KernelError(Exception):
+    """Something wrong in the user's kernel or its arguments: what it is, where, and how to fix it."""
+
+    def __init__(
+        self,
+        code: str,
+        message: str,
+        fix: str = "",
+        source: Source | None = None,
+        place: tuple[str, int] | None = None,
+    ) -> None:
+        super().__init__(code, message, fix)
+        self.code = code
+        self.message = message
+        self.fix = fix
+        self.source = source
+        self.place = place  # A file and line, for errors that arise where no code is running.
+
+    @property
+    def location(self) -> tuple[str, int] | None:
+        return (self.source.file, self.source.line) if self.source else self.place
+
+    def __str__(self) -> str:
+        lines = [f"error[{self.code}]: {self.message}"]
+        if location := self.location:
+            lines[0] = f"{position(*location)}: {lines[0]}"
+            if text := linecache.getline(*location).strip():
+                lines.append(f"    {text}")
+        if self.source and self.source.caller:
+            lines += [f"  called from {caller}" for caller in self.source.caller.stack()]
+        if self.fix:
+            lines.append(f"  fix: {self.fix}")
+        return "\n".join(lines)
+
+
+class OutOfBoundsError(KernelError, IndexError):
+    """An access that leaves its tensor."""
+
+
+class KernelTypeError(KernelError, TypeError):
+    """A value of the wrong type, or a keyword that the function does not take."""
+
+
+class UnknownNameError(KernelError, AttributeError):
+    """A name that the NKI API does not have."""
+
+
+class UnknownModuleError(KernelError, ModuleNotFoundError):
+    """A module of AWS's SDK that we do not provide."""
+
+
+class InternalError(Exception):
+    """A fault of this tool, not of the user's kernel."""

@@ -1,0 +1,156 @@
+"""The named choices that instructions carry.
+
+Only names matter: the two NKI generations number some of these differently.
+"""
+
+from enum import Enum, auto
+
+
+class Dialect(Enum):
+    beta1 = auto()
+    nki = auto()
+
+
+class Memory(Enum):
+    sbuf = auto()
+    psum = auto()
+    private_hbm = auto()
+    shared_hbm = auto()
+
+    @property
+    def on_chip(self) -> bool:
+        return self is Memory.sbuf or self is Memory.psum
+
+
+class AxisType(Enum):
+    Default = auto()
+    Parallel = auto()
+    Sequential = auto()
+    Shard = auto()
+    Thread = auto()
+    Block = auto()
+    CCRank = auto()
+    Interleave = auto()
+    SPMD = auto()
+
+
+class Engine(Enum):
+    unknown = auto()
+    tensor = auto()
+    scalar = auto()
+    gpsimd = auto()
+    dma = auto()
+    vector = auto()
+    sync = auto()
+
+
+class ReduceCmd(Enum):
+    idle = auto()
+    reset = auto()
+    reduce = auto()
+    reset_reduce = auto()
+    load_reduce = auto()
+
+
+class OobMode(Enum):
+    error = auto()
+    skip = auto()
+
+
+class DgeMode(Enum):
+    unknown = auto()
+    none = auto()
+    swdge = auto()
+    hwdge = auto()
+
+
+class PerfMode(Enum):
+    none = auto()
+    double_row = auto()
+
+
+class ALUOpcode(Enum):
+    """Operators of the Vector and GpSimd engines, named as `nki.language` names them."""
+
+    add = auto()
+    subtract = auto()
+    multiply = auto()
+    divide = auto()
+    mod = auto()
+    fmod = auto()
+    power = auto()
+    maximum = auto()
+    minimum = auto()
+    equal = auto()
+    not_equal = auto()
+    less = auto()
+    less_equal = auto()
+    greater = auto()
+    greater_equal = auto()
+    logical_and = auto()
+    logical_or = auto()
+    logical_xor = auto()
+    logical_not = auto()
+    abs = auto()
+    rsqrt = auto()
+    reciprocal = auto()
+    bitwise_and = auto()
+    bitwise_or = auto()
+    bitwise_xor = auto()
+    invert = auto()
+    left_shift = auto()
+    right_shift = auto()
+
+
+def _opcodes(names: str) -> frozenset[ALUOpcode]:
+    return frozenset(ALUOpcode[name] for name in names.split())
+
+
+BITVEC_OPS = _opcodes("bitwise_and bitwise_or bitwise_xor invert left_shift right_shift")
+ARITHMETIC_OPS = frozenset(ALUOpcode) - BITVEC_OPS
+COMPARISON_OPS = _opcodes("equal not_equal less less_equal greater greater_equal")
+UNARY_OPS = _opcodes("logical_not abs rsqrt reciprocal invert")
+FOLDING_OPS = _opcodes("add subtract multiply maximum minimum")
+REDUCTION_OPS = FOLDING_OPS | _opcodes(
+    "bitwise_and bitwise_or bitwise_xor logical_and logical_or logical_xor"
+)
+
+
+class ActivationFunctionType(Enum):
+    """Functions of the Scalar engine, named as `nki.language` names them."""
+
+    copy = auto()
+    square = auto()
+    sigmoid = auto()
+    relu = auto()
+    gelu = auto()
+    gelu_dx = auto()
+    gelu_apprx_tanh = auto()
+    gelu_apprx_sigmoid = auto()
+    silu = auto()
+    silu_dx = auto()
+    tanh = auto()
+    softplus = auto()
+    mish = auto()
+    erf = auto()
+    erf_dx = auto()
+    exp = auto()
+    log = auto()
+    sin = auto()
+    arctan = auto()
+    sqrt = auto()
+    rsqrt = auto()
+    reciprocal = auto()
+    sign = auto()
+    abs = auto()
+    cos = auto()
+    tan = auto()
+    floor = auto()
+    ceil = auto()
+    trunc = auto()
+
+
+# `nki.language` offers these, but no instruction does: the compiler expands them.
+LANGUAGE_ONLY_OPS: frozenset[Enum] = _opcodes("divide mod fmod") | {
+    ActivationFunctionType[name] for name in ("cos", "tan", "floor", "ceil", "trunc")
+}

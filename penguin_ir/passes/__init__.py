@@ -1,0 +1,1 @@
+"""Rewrites from one function to another that computes the same values."""

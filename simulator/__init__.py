@@ -1,0 +1,7 @@
+"""Runs Penguin IR on numpy arrays."""
+
+from simulator.numerics import cast
+from simulator.program import Callback, Options
+from simulator.run import simulate
+
+__all__ = ["Callback", "Options", "cast", "simulate"]

@@ -1,0 +1,98 @@
+"""Finds an operand's elements in a buffer: as a strided view where possible, else one by one."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from penguin_ir import Access
+from penguin_ir.access import row_major_strides
+from penguin_ir.affine import Var
+from penguin_ir.analysis.bounds import doubtful_dims, out_of_bounds
+from penguin_ir.dtypes import Array
+from simulator.masks import Box, Selection, on_box, whole_box
+from simulator.program import Program
+
+
+class Scattered(NamedTuple):
+    """Elements that no strides describe: their positions in `flat`, meaningful where `valid`."""
+
+    flat: Array
+    positions: Array
+    valid: Array | None
+
+    def read(self) -> Array:
+        return self.flat.take(self.positions, mode="clip")
+
+
+class Address:
+    """An access, with all that does not change between iterations worked out."""
+
+    def __init__(self, access: Access, dtype: np.dtype[Any], skips: bool = False) -> None:
+        self.access = access
+        self.dtype = dtype
+        self.skips = skips
+        self.shape = access.shape
+        self.is_whole = access.is_whole
+        self.indices = [(dim, Address(tile, tile.dtype.storage)) for dim, tile in access.indirect]
+        self.doubtful = [(dim, access.index[dim].split_tile_axes()) for dim in doubtful_dims(access)]
+        flat = access.flat_index()
+        split = flat.split_tile_axes() or flat.without_remainders().split_tile_axes()
+        self.is_strided = split is not None and not self.indices and all(s for _, s in self.doubtful)
+        if split is not None:
+            steps = {axis.position: step for axis, step in split[1].items()}
+            self.offset = split[0] * dtype.itemsize
+            self.strides = tuple(steps.get(axis, 0) * dtype.itemsize for axis in range(len(self.shape)))
+
+    def locate(self, buffer: Array, program: Program, part: Selection | None = None) -> Array | Scattered:
+        if part is None:
+            if self.is_whole:
+                return buffer
+            if self.is_strided and not self.doubtful:
+                return np.ndarray(
+                    self.shape, self.dtype, buffer, self.offset.evaluate(program.values), self.strides
+                )
+            part = Selection(whole_box(self.shape))
+        if not self.is_strided or not self._is_in_bounds(program.values, part.box):
+            return self._scatter(buffer, program, part)
+        offset = self.offset.evaluate(program.values)
+        offset += sum(axis.start * stride for axis, stride in zip(part.box, self.strides, strict=True))
+        return np.ndarray(tuple(map(len, part.box)), self.dtype, buffer, offset, self.strides)
+
+    def read(self, program: Program, part: Selection | None = None) -> Array:
+        found = self.locate(program.buffers[self.access.tensor], program, part)
+        return found.read() if isinstance(found, Scattered) else found
+
+    def _is_in_bounds(self, values: Mapping[Var, int], box: Box) -> bool:
+        for dim, split in self.doubtful:
+            assert split is not None
+            low = high = split[0].evaluate(values)
+            for axis, step in split[1].items():
+                ends = step * box[axis.position][0], step * box[axis.position][-1]
+                low, high = low + min(ends), high + max(ends)
+            if low < 0 or high >= self.access.dims[dim]:
+                return False
+        return True
+
+    def _scatter(self, buffer: Array, program: Program, part: Selection) -> Scattered:
+        access, shape = self.access, tuple(map(len, part.box))
+        index = [on_box(expr, program.values, part.box) for expr in access.index]
+        for dim, address in self.indices:
+            offsets = address.read(program, part)
+            # Broadcast axes are dropped again, so that a column of row indices stays small.
+            offsets = offsets[tuple(slice(None) if stride else slice(1) for stride in offsets.strides)]
+            index[dim] = index[dim] + offsets.astype(np.int64)
+        valid = part.active
+        for dim in {dim for dim, _ in (*self.doubtful, *self.indices)}:
+            inside = np.asarray((index[dim] >= 0) & (index[dim] < access.dims[dim]))
+            if inside.all():
+                continue
+            outside = np.broadcast_to(~inside if part.active is None else ~inside & part.active, shape)
+            if outside.any() and not (self.skips and dim in dict(self.indices)):
+                first = int(np.broadcast_to(index[dim], shape)[outside][0])
+                raise out_of_bounds(access, dim, first, program.values)
+            valid = ~outside if valid is None else valid & ~outside
+        positions = sum(i * stride for i, stride in zip(index, row_major_strides(access.dims), strict=True))
+        return Scattered(buffer.reshape(-1).view(self.dtype), np.broadcast_to(positions, shape), valid)

@@ -1,0 +1,212 @@
+"""Runs one program's statements in order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterable
+from typing import Any
+
+from penguin_ir import (
+    Access,
+    Alloc,
+    Block,
+    DoWhile,
+    Function,
+    If,
+    Instruction,
+    KernelError,
+    Loop,
+    Memory,
+    Region,
+    Statement,
+    Tensor,
+    walk,
+)
+from penguin_ir.affine import Expr
+from penguin_ir.dtypes import Array
+from simulator.memory import Storage
+from simulator.program import Options, Program, Rendezvous
+from simulator.step import Step
+
+Run = Generator[Rendezvous, Any, None]
+# An action gives None if it is done, or else a generator that is still to be run.
+Action = Callable[[Program], Run | None]
+Plan = list[tuple[Statement, Action]]
+
+
+class Executor:
+    """Prepares a function once, and runs it for any program."""
+
+    def __init__(self, function: Function, options: Options, inputs: dict[Tensor, Array]) -> None:
+        self.options = options
+        self.storage = Storage(function, options)
+        self.returned = {access.tensor for access in function.results()}
+        self.shared = dict(inputs)
+        self.done = 0
+        self.total = 0
+        self.plan = self._plan(function.body, repeats=1)
+
+    def start(self, program: Program) -> Run:
+        program.buffers.update(self.shared)
+        return self._run(self.plan, program)
+
+    def _run(self, plan: Plan, program: Program) -> Run:
+        statement = None
+        try:
+            for statement, action in plan:  # noqa: B007
+                if rest := action(program):
+                    yield from rest
+        except KernelError as error:
+            error.source = error.source or (statement and statement.source)
+            raise
+
+    def _plan(self, block: Block, repeats: int, keep: Iterable[Tensor] = ()) -> Plan:
+        statements = list(_without_regions(block))
+        self.total += repeats * len(statements)
+        dying = _last_uses(statements, {*keep, *self.returned})
+        plan: Plan = []
+        for statement in statements:
+            if isinstance(statement, Instruction):
+                plan += self._plan_instruction(statement, plan)
+            else:
+                plan.append((statement, self._action(statement, repeats)))
+            if statement in dying:
+                plan.append((statement, _release(dying[statement])))
+        if self.options.progress and statements:
+            plan.append((statements[-1], self._report(len(statements), self.options.progress)))
+        return plan
+
+    def _plan_instruction(self, instruction: Instruction, earlier: Plan) -> Plan:
+        step = Step(instruction, self.storage)
+        last = earlier[-1][0] if earlier else None
+        if isinstance(last, Alloc) and last.tensor.memory.on_chip and step.can_define():
+            step.defines = step.destinations[0][0].tensor is last.tensor
+            if step.defines:
+                earlier.pop()
+        plan: Plan = [(instruction, step.run_with_others if step.meaning.waits else step.run)]
+        return plan + [
+            (instruction, self._watcher(step, access))
+            for access in instruction.written()
+            if access.tensor.name in self.options.watch
+        ]
+
+    def _watcher(self, step: Step, access: Access) -> Action:
+        address = self.storage.address(access, skips=True)
+        operand = next(
+            operand for operand, tile in step.instruction.tiles(step.instruction.outputs) if tile is access
+        )
+        axis_map = step.instruction.axis_map(operand, access)
+
+        def show(program: Program) -> None:
+            part = step.mask and step.mask.select(program.values)
+            if part or not step.mask:
+                is_narrowed = part and step.mask and part is not step.mask.whole
+                tile = address.read(
+                    program, part.of_operand(axis_map, access.shape) if part and is_narrowed else None
+                )
+                self.options.watch[access.tensor.name](program.values, tile)
+
+        return show
+
+    def _report(self, amount: int, progress: Callable[[float], None]) -> Action:
+        def report(program: Program) -> None:
+            self.done += amount
+            progress(min(1.0, self.done / self.total))
+
+        return report
+
+    def _action(self, statement: Statement, repeats: int) -> Action:
+        if isinstance(statement, Alloc):
+            return self._allocation(statement)
+        if isinstance(statement, Loop):
+            return self._loop(statement, repeats)
+        if isinstance(statement, If):
+            body, orelse = (self._plan(block, repeats) for block in statement.blocks)
+            holds = statement.condition.evaluate
+            return lambda program: self._run(body if holds(program.values) else orelse, program)
+        assert isinstance(statement, DoWhile)
+        return self._do_while(statement, repeats)
+
+    def _allocation(self, alloc: Alloc) -> Action:
+        tensor = alloc.tensor
+        is_shared = tensor.memory is Memory.shared_hbm or (
+            tensor in self.returned and not tensor.memory.on_chip
+        )
+
+        def allocate(program: Program) -> None:
+            if tensor in self.shared:
+                program.buffers[tensor] = self.shared[tensor]
+                return
+            self.storage.allocate(alloc, program)
+            if is_shared:
+                self.shared[tensor] = program.buffers[tensor]
+
+        return allocate
+
+    def _loop(self, loop: Loop, repeats: int) -> Action:
+        axis = loop.axis
+        body = self._plan(loop.body, repeats * (axis.trip_count or 1))
+        bound = self.storage.address(axis.stop) if isinstance(axis.stop, Access) else axis.stop
+
+        def run(program: Program) -> Run:
+            values = program.values
+            stop = bound.evaluate(values) if isinstance(bound, Expr) else int(bound.read(program).flat[0])
+            trips = range(axis.start.evaluate(values), stop, axis.step)
+            if isinstance(axis.stop, Access) and len(trips) > self.options.most_device_iterations:
+                raise self._runaway(f"`{axis.stop.tensor.name}` asks for {len(trips):,} iterations")
+            for values[axis.var] in trips:
+                yield from self._run(body, program)
+            values.pop(axis.var, None)
+
+        return run
+
+    def _do_while(self, loop: DoWhile, repeats: int) -> Action:
+        assert loop.condition is not None
+        tensor = loop.condition.tensor
+        body = self._plan(loop.body, repeats, keep=[tensor])
+        condition = self.storage.address(loop.condition)
+
+        def run(program: Program) -> Run:
+            for _ in range(self.options.most_device_iterations):
+                yield from self._run(body, program)
+                if not condition.read(program).flat[0]:
+                    return
+            raise self._runaway(f"`{tensor.name}` never became zero")
+
+        return run
+
+    def _runaway(self, cause: str) -> KernelError:
+        return KernelError(
+            "too-many-iterations",
+            f"{cause}, and a device loop may run {self.options.most_device_iterations:,} times",
+            "check the value that ends the loop",
+        )
+
+
+def _without_regions(block: Block) -> Iterable[Statement]:
+    for statement in block:
+        if isinstance(statement, Region):
+            yield from _without_regions(statement.body)
+        else:
+            yield statement
+
+
+def _last_uses(statements: list[Statement], keep: set[Tensor]) -> dict[Statement, list[Tensor]]:
+    """The tensors allocated among these statements, by the last one that touches each."""
+    last: dict[Tensor, Statement] = {}
+    for statement in statements:
+        if isinstance(statement, Alloc) and statement.tensor not in keep:
+            last[statement.tensor] = statement
+        for nested in walk([statement]) if last else ():
+            last.update((access.tensor, statement) for access in nested.accesses() if access.tensor in last)
+    dying: dict[Statement, list[Tensor]] = {}
+    for tensor, statement in last.items():
+        dying.setdefault(statement, []).append(tensor)
+    return dying
+
+
+def _release(tensors: list[Tensor]) -> Action:
+    def release(program: Program) -> None:
+        for tensor in tensors:
+            del program.buffers[tensor]
+
+    return release

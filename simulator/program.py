@@ -1,0 +1,62 @@
+"""The state of one program of the grid while it runs."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from penguin_ir import Function, Instruction, Tensor
+from penguin_ir.affine import Var
+from penguin_ir.dtypes import Array
+from penguin_ir.enums import Engine
+from penguin_ir.targets import PARTITIONS
+
+# Given the arrays that a custom op reads, the arrays that it must fill, and its scalars.
+Callback = Callable[[Sequence[Array], Sequence[Array], Sequence[Any]], None]
+
+
+@dataclass(frozen=True)
+class Options:
+    """What belongs to a simulation and not to the IR."""
+
+    # Off, tiles of bfloat16 and float8 hold float32 values, as in AWS's older simulators.
+    precise_fp: bool = field(default_factory=lambda: os.environ.get("NKI_PRECISE_FP") != "0")
+    # For custom ops, by opcode or function name.
+    callbacks: Mapping[int | str, Callback] = field(default_factory=dict)
+    # Told the fraction of the work that is done.
+    progress: Callable[[float], None] | None = None
+    # Takes what `device_print` writes.
+    output: Callable[[str], None] = print
+    # Told of each write to a tensor of this name: the loop indices, and the tile.
+    watch: Mapping[str, Callable[[Mapping[Var, int], Array], None]] = field(default_factory=dict)
+    most_device_iterations: int = 1_000_000
+
+
+class Rendezvous(NamedTuple):
+    """Yielded to wait for the programs that differ only along `axes`. Resumes with all their values."""
+
+    instruction: Instruction
+    axes: frozenset[int]
+    value: Any = None
+
+
+class Program:
+    def __init__(self, function: Function, ids: tuple[int, ...], options: Options) -> None:
+        self.ids = ids
+        self.options = options
+        self.values: dict[Var, Any] = {axis.var: id_ for axis, id_ in zip(function.grid, ids, strict=True)}
+        self.buffers: dict[Tensor, Array] = {}
+        # For tensors that are accumulated into: which elements hold a value yet.
+        self.written: dict[Tensor, Array] = {}
+        self.accumulators = {engine: np.full((PARTITIONS, 1), np.nan, np.float32) for engine in Engine}
+        # Under a mask that is no rectangle: which elements of the instruction's domain count.
+        self.active: Array | None = None
+
+    @functools.cached_property
+    def random(self) -> np.random.Generator:
+        return np.random.default_rng([len(self.ids), *self.ids])

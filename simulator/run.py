@@ -1,0 +1,76 @@
+"""Simulates a whole launch: binds the arguments, runs the grid and collects the results."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from penguin_ir import Access, Function, Instruction, KernelError, Tensor, walk
+from penguin_ir.dtypes import Array
+from penguin_ir.passes.sink import sink_allocations
+from simulator.executor import Executor, Run
+from simulator.program import Options, Program
+from simulator.scheduler import Ids, run_programs
+
+
+def written_parameters(function: Function) -> list[Tensor]:
+    instructions = (statement for statement in walk(function.body) if isinstance(statement, Instruction))
+    written = {access.tensor for instruction in instructions for access in instruction.written()}
+    return [tensor for tensor in function.parameters if tensor in written]
+
+
+def simulate(function: Function, arguments: Sequence[Array], options: Options | None = None) -> Any:
+    """What the kernel returns, with arrays for tensors. Arguments that it writes are updated in place."""
+    options = options or Options()
+    written = written_parameters(function)
+    given = _bind(function, arguments, written)
+    inputs = {tensor: np.asarray(array, order="C") for tensor, array in given.items()}
+    executor = Executor(sink_allocations(function), options, inputs)
+    grid = tuple(axis.size for axis in function.grid)
+    executor.total *= int(np.prod(grid))
+    # An on-chip tile that the kernel returns is the last program's.
+    last = Program(function, tuple(size - 1 for size in grid), options)
+
+    def programs() -> Iterator[tuple[Ids, Run]]:
+        for ids in itertools.product(*map(range, grid)):
+            yield ids, executor.start(last if ids == last.ids else Program(function, ids, options))
+
+    def collect(result: Any) -> Any:
+        if isinstance(result, Access):
+            if result.is_whole and result.tensor in given:
+                return given[result.tensor]
+            tile = executor.storage.address(result).read(last)
+            return tile if result.is_identity else tile.copy()
+        return type(result)(map(collect, result)) if isinstance(result, tuple | list) else result
+
+    with np.errstate(all="ignore"):
+        run_programs(programs(), grid)
+    for tensor in written:
+        if inputs[tensor] is not given[tensor]:
+            given[tensor][...] = inputs[tensor]
+    return collect(function.result)
+
+
+def _bind(function: Function, arguments: Sequence[Array], written: list[Tensor]) -> dict[Tensor, Array]:
+    if len(arguments) != len(function.parameters):
+        raise KernelError(
+            "argument-mismatch",
+            f"`{function.name}` takes {len(function.parameters)} tensors, and was given {len(arguments)}",
+            f"pass {', '.join(tensor.name for tensor in function.parameters) or 'none'}, in that order",
+        )
+    for tensor, array in zip(function.parameters, arguments, strict=True):
+        if array.shape != tensor.shape or array.dtype != tensor.dtype.storage:
+            raise KernelError(
+                "argument-mismatch",
+                f"`{tensor.name}` was traced as {tensor.dtype}{list(tensor.shape)}, "
+                f"and was given {array.dtype}{list(array.shape)}",
+                "trace the kernel again for these arguments",
+            )
+        if tensor in written and not array.flags.writeable:
+            raise KernelError(
+                "read-only-argument", f"the kernel writes `{tensor.name}`, which is read-only", "pass a copy"
+            )
+    return dict(zip(function.parameters, arguments, strict=True))

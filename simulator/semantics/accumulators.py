@@ -1,0 +1,29 @@
+"""The registers, one for each partition, in which an engine carries a reduction between instructions."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from penguin_ir.dtypes import Array
+from penguin_ir.enums import ALUOpcode, Engine, ReduceCmd
+from simulator.numerics import apply, fold, identity
+from simulator.program import Program
+
+
+def registers(program: Program, engine: Engine, data: Array) -> Array:
+    """A view of the registers of the partitions that `data` covers."""
+    return program.accumulators[engine][: data.shape[-2]]
+
+
+def accumulate(program: Program, engine: Engine, command: ReduceCmd, op: ALUOpcode, data: Array) -> Array:
+    """Carries out a `reduce_cmd` over `data`, and reads the registers out."""
+    held = registers(program, engine, data)
+    if command is ReduceCmd.reset:
+        held[...] = identity(op, held.dtype)
+    elif command is ReduceCmd.reset_reduce:
+        held[...] = fold(op, data, -1, program.active)
+    elif command is ReduceCmd.reduce:
+        # Subtraction does not associate: every element is taken from what the registers hold.
+        inner = ALUOpcode.add if op is ALUOpcode.subtract else op
+        held[...] = apply(op, held, fold(inner, data, -1, program.active))
+    return np.array(held)

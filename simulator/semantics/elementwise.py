@@ -1,0 +1,66 @@
+"""Arithmetic, element by element."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from penguin_ir import Access
+from penguin_ir import instructions as ir
+from penguin_ir.dtypes import Array
+from penguin_ir.enums import BITVEC_OPS, ALUOpcode, Engine, ReduceCmd
+from simulator.numerics import ACTIVATIONS, ONE, UFUNCS, apply, f32
+from simulator.program import Program
+from simulator.semantics.accumulators import accumulate
+from simulator.semantics.registry import meaning
+
+
+def keeping_bits(op: ALUOpcode, result: Array, dst: Access) -> Array:
+    """A bit pattern goes into its destination as it is, without the usual cast through float32."""
+    return result.astype(dst.dtype.storage) if op in BITVEC_OPS else result
+
+
+@meaning(ir.ActivationOp)
+def activation(op: ir.ActivationOp, program: Program, data: Array, bias: Any, scale: Any) -> Any:
+    value = f32(data)
+    if isinstance(scale, np.ndarray) or scale != 1:
+        value = value * f32(scale)
+    if bias is not None:
+        value = value + f32(bias)
+    result = ACTIVATIONS[op.op](value)
+    if op.reduce_cmd is ReduceCmd.idle and op.reduce_res is None:
+        return result
+    return result, accumulate(program, Engine.scalar, op.reduce_cmd, op.reduce_op or ALUOpcode.add, result)
+
+
+@meaning(ir.ReciprocalOp)
+def reciprocal(op: ir.ReciprocalOp, program: Program, data: Array) -> Array:
+    return f32(ONE / f32(data))
+
+
+@meaning(ir.TensorTensorOp)
+def tensor_tensor(op: ir.TensorTensorOp, program: Program, data1: Array, data2: Array) -> Array:
+    if data1.dtype.kind in "iu" and op.is_integer_arithmetic:
+        return np.asarray(UFUNCS[op.op](data1.astype(np.int64), data2)).astype(op.dst.dtype.storage)
+    if op.op in BITVEC_OPS:
+        data1 = data1.astype(max(data1.dtype, data2.dtype, key=lambda dtype: dtype.itemsize))
+    return keeping_bits(op.op, apply(op.op, data1, data2), op.dst)
+
+
+@meaning(ir.TensorScalarPtrOp)
+def tensor_scalar(
+    op: ir.TensorScalarPtrOp, program: Program, data: Array, operand0: Any, operand1: Any
+) -> Array:
+    if op.op0 in BITVEC_OPS and op.dst.dtype.itemsize > data.itemsize:
+        data = data.astype(op.dst.dtype.storage)
+    result = apply(op.op0, data, operand0, op.reverse0)
+    if op.op1 is not None:
+        result = apply(op.op1, result, operand1, op.reverse1)
+    return keeping_bits(op.op0, result, op.dst)
+
+
+@meaning(ir.TensorScalarCacheReduce)
+def tensor_scalar_reduce(op: ir.TensorScalarCacheReduce, program: Program, data: Array, operand0: Any) -> Any:
+    result = apply(op.op0, data, operand0, op.reverse0)
+    return result, accumulate(program, Engine.vector, ReduceCmd.reset_reduce, op.reduce_op, result)

@@ -1,0 +1,94 @@
+"""Copies, fills and gathers."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from penguin_ir import KernelError
+from penguin_ir import instructions as ir
+from penguin_ir.analysis.bounds import describe_iteration
+from penguin_ir.diagnostics import OutOfBoundsError
+from penguin_ir.dtypes import Array
+from simulator.memory import filled
+from simulator.program import Program
+from simulator.semantics.registry import Masking, Partial, meaning
+
+
+@meaning(
+    ir.DMACopyOp,
+    ir.AtomicRMWOp,
+    ir.TensorCopyOp,
+    ir.TensorCopyDynamicSrc,
+    ir.TensorCopyDynamicDst,
+    ir.BroadcastPartition,
+    keeps_axes=True,
+)
+def copy(op: ir.Instruction, program: Program, src: Array | Partial) -> Array | Partial:
+    return src
+
+
+@meaning(ir.DMATransposeCopy, keeps_axes=True)
+def dma_transpose(op: ir.DMATransposeCopy, program: Program, src: Array) -> Array:
+    return src.swapaxes(-len(op.axes), -1)
+
+
+@meaning(ir.MemsetOp)
+def memset(op: ir.MemsetOp, program: Program, value: Any) -> Array:
+    return (
+        filled(value, op.dst.dtype)
+        if program.options.precise_fp or not op.dst.dtype.is_float
+        else np.asarray(value, np.float32)
+    )
+
+
+@meaning(ir.IndexValueInst)
+def iota(op: ir.IndexValueInst, program: Program, expr: Array) -> Array:
+    return expr.astype(np.int32)
+
+
+@meaning(ir.StreamShuffleInst, masking=Masking.RESULT, is_partial=True)
+def stream_shuffle(
+    op: ir.StreamShuffleInst, program: Program, src: Array, shuffle_mask: list[int]
+) -> Partial:
+    partition = np.arange(op.dst.partitions)
+    entry = np.array(shuffle_mask)[partition % 32]
+    source = partition // 32 * 32 + entry
+    is_copied = entry != 255
+    if (is_copied & ((source >= src.shape[-2]) | (entry < 0) | (entry > 31))).any():
+        raise KernelError(
+            "invalid-argument",
+            f"shuffle_mask names a partition that `{op.src.tensor.name}`, with {src.shape[-2]}, does not have",
+            "use 255 for partitions that should stay as they are",
+        )
+    moved = src[..., np.where(is_copied, source, 0), :]
+    return Partial(moved, np.broadcast_to(is_copied[:, None], moved.shape))
+
+
+def _take(data: Array, offsets: Array, name: str, program: Program) -> Array:
+    outside = offsets >= data.shape[-1]
+    if program.active is not None and program.active.shape == outside.shape:
+        outside &= program.active
+    if outside.any():
+        raise OutOfBoundsError(
+            "tensor-access-out-of-bound",
+            f"index {offsets[outside][0]} is out of bounds for the {data.shape[-1]} elements "
+            f"in each partition of `{name}`{describe_iteration(program.values)}",
+            "correct the indices",
+        )
+    return np.take_along_axis(data, np.minimum(offsets, data.shape[-1] - 1), axis=-1)
+
+
+@meaning(ir.IndirectCopy, masking=Masking.RESULT)
+def local_gather(op: ir.IndirectCopy, program: Program, src_buffer: Array, index: Array) -> Array:
+    *batch, partitions, _ = index.shape
+    groups = index.reshape(*batch, partitions // 16, 16, -1).swapaxes(-1, -2)
+    starts = groups.reshape(*batch, partitions // 16, -1)[..., : op.index_count].astype(np.int64)
+    offsets = (starts[..., None] + np.arange(op.num_elem_per_idx)).reshape(*starts.shape[:-1], -1)
+    return _take(src_buffer, offsets.repeat(16, axis=-2), op.src_buffer.tensor.name, program)
+
+
+@meaning(ir.PoolGather)
+def gather_flattened(op: ir.PoolGather, program: Program, data: Array, indices: Array) -> Array:
+    return _take(data, indices.astype(np.int64), op.data.tensor.name, program)
