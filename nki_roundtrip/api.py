@@ -30,9 +30,7 @@ def trace(kernel: Kernel, /, *args: Any, **kwargs: Any) -> Function:
     return _launch(kernel, args, kwargs).function
 
 
-def to_source(
-    function: Function, dialect: str | Dialect | None = None, line_length: int | None = None
-) -> str:
+def to_source(function: Function, dialect: str | Dialect | None = None, line_length: int | None = None) -> str:
     """The function as a runnable NKI module."""
     name = dialect.name if isinstance(dialect, Dialect) else dialect
     if name not in (None, function.dialect.name):
@@ -44,22 +42,14 @@ def to_source(
     return printer.print_function(function, line_length)
 
 
-def simulate(
-    function: Function, /, *tensors: Any, callbacks: Mapping[int | str, Callback] | None = None
-) -> Any:
+def simulate(function: Function, /, *tensors: Any, callbacks: Mapping[int | str, Callback] | None = None) -> Any:
     """Runs a traced function on its tensor arguments, in order, and gives what the kernel returns."""
     if not isinstance(function, Function):
-        raise KernelTypeError(
-            "not-a-function", f"{function!r} is not a traced function", "pass what `trace` returns"
-        )
+        raise KernelTypeError("not-a-function", f"{function!r} is not a traced function", "pass what `trace` returns")
     found: list[Any] = []
     map_tensors(tensors, "", lambda tensor, _: found.append(tensor))
-    if others := [
-        tensor for tensor in tensors if isinstance(tensor, int | float | str) and not is_tensor(tensor)
-    ]:
-        problem = (
-            f"{others[0]!r} is not a tensor, and other arguments were fixed when `{function.name}` was traced"
-        )
+    if others := [tensor for tensor in tensors if isinstance(tensor, int | float | str) and not is_tensor(tensor)]:
+        problem = f"{others[0]!r} is not a tensor, and other arguments were fixed when `{function.name}` was traced"
         raise KernelTypeError("argument-mismatch", problem, "pass only the tensors")
     return launch.simulate(function, found, callbacks=callbacks)
 

@@ -88,9 +88,7 @@ def _forget_modules() -> None:
         del sys.modules[name]
 
 
-def private_import(
-    name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
-) -> Any:
+def private_import(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
     """An `__import__` that finds our front ends without installing the hook."""
     if level or not _is_aws_name(name):
         return builtins.__import__(name, globals, locals, fromlist, level)

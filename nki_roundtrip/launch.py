@@ -21,9 +21,7 @@ from penguin_ir.dtypes import Array
 from simulator.run import written_parameters
 
 # Callbacks belong to simulation and not to the IR, so they are kept beside the function.
-_callbacks: weakref.WeakKeyDictionary[Function, dict[int | str, simulator.Callback]] = (
-    weakref.WeakKeyDictionary()
-)
+_callbacks: weakref.WeakKeyDictionary[Function, dict[int | str, simulator.Callback]] = weakref.WeakKeyDictionary()
 _registered: dict[int | str, simulator.Callback] = {}
 
 
@@ -42,10 +40,7 @@ def hand_on_callbacks(source: Function, copy: Function) -> None:
 def simulate(function: Function, tensors: Sequence[Any], **options: Any) -> Any:
     """Runs a function on tensors of any library, and gives results in the library of the first."""
     callbacks = {**_registered, **_callbacks.get(function, {}), **(options.pop("callbacks", None) or {})}
-    arrays = [
-        seeded(tensor, at) if isinstance(tensor, Spec) else to_numpy(tensor)
-        for at, tensor in enumerate(tensors)
-    ]
+    arrays = [seeded(tensor, at) if isinstance(tensor, Spec) else to_numpy(tensor) for at, tensor in enumerate(tensors)]
     # A JAX array cannot change, so the kernel's writes show only in what it returns.
     arrays = [
         array.copy() if type(tensor).__module__.startswith("jax") else array
@@ -65,9 +60,7 @@ def map_result(result: Any, kind: type, change: Callable[[Any], Any]) -> Any:
     if isinstance(result, kind):
         return change(result)
     return (
-        type(result)(map_result(item, kind, change) for item in result)
-        if isinstance(result, tuple | list)
-        else result
+        type(result)(map_result(item, kind, change) for item in result) if isinstance(result, tuple | list) else result
     )
 
 
@@ -99,10 +92,7 @@ class Launch:
 
     def input_arrays(self) -> list[Array]:
         """Copies of the tensors, with seeded values for those given only by shape."""
-        return [
-            seeded(t, at) if isinstance(t, Spec) else to_numpy(t).copy()
-            for at, t in enumerate(self.trace.tensors)
-        ]
+        return [seeded(t, at) if isinstance(t, Spec) else to_numpy(t).copy() for at, t in enumerate(self.trace.tensors)]
 
     def run(self, function: Function | None = None) -> Any:
         """What the caller gets. If any tensor is only a shape, so are the results."""

@@ -16,7 +16,7 @@ import printer
 from nki_roundtrip.hook import private_import
 from nki_roundtrip.launch import Launch, hand_on_callbacks, handling_launches, simulate
 from nki_roundtrip.tracing.errors import as_diagnostic
-from penguin_ir import Difference, Function, InternalError, KernelError, first_difference
+from penguin_ir import Difference, Function, InternalError, KernelError, first_difference, walk
 from penguin_ir.dtypes import Array
 from simulator.run import written_parameters
 
@@ -53,9 +53,7 @@ def from_source(text: str) -> Function:
             exec(compile(text, file, "exec", dont_inherit=True), namespace)
     except _FirstLaunch as first:
         return first.function
-    raise KernelError(
-        "no-launch", "the module launches no kernel", 'launch one under `if __name__ == "__main__":`'
-    )
+    raise KernelError("no-launch", "the module launches no kernel", 'launch one under `if __name__ == "__main__":`')
 
 
 def retrace(function: Function, text: str) -> Function:
@@ -69,6 +67,9 @@ def retrace(function: Function, text: str) -> Function:
     if difference := first_difference(function, retraced):
         raise RoundTripError(f"`{function.name}` and its printed form differ at {difference}", difference)
     hand_on_callbacks(function, retraced)
+    # An error while simulating should point at the user's line, not at the printed one.
+    for original, copy in zip(walk(function.body), walk(retraced.body), strict=True):
+        copy.source = original.source
     return retraced
 
 
@@ -78,9 +79,7 @@ def round_trip(function: Function) -> RoundTrip:
     retraced = retrace(function, text)
     again = printer.print_function(retraced)
     if again != text:
-        diff = difflib.unified_diff(
-            text.splitlines(), again.splitlines(), "first", "second", lineterm="", n=0
-        )
+        diff = difflib.unified_diff(text.splitlines(), again.splitlines(), "first", "second", lineterm="", n=0)
         raise RoundTripError(
             f"`{function.name}` prints differently the second time:\n" + "\n".join(itertools.islice(diff, 12))
         )
@@ -98,10 +97,7 @@ def arrays_in(result: Any) -> Iterator[Array]:
 def outputs_of(function: Function, inputs: Sequence[Array], **options: Any) -> dict[str, Array]:
     """Everything that a launch gives back, by name: its results, then the other arguments that it writes."""
     written = written_parameters(function)
-    arrays = {
-        t: array.copy() if t in written else array
-        for t, array in zip(function.parameters, inputs, strict=True)
-    }
+    arrays = {t: array.copy() if t in written else array for t, array in zip(function.parameters, inputs, strict=True)}
     results = function.results()
     named = list(
         zip(
@@ -111,15 +107,11 @@ def outputs_of(function: Function, inputs: Sequence[Array], **options: Any) -> d
         )
     )
     named += [
-        (tensor.name, arrays[tensor])
-        for tensor in written
-        if all(access.tensor is not tensor for access in results)
+        (tensor.name, arrays[tensor]) for tensor in written if all(access.tensor is not tensor for access in results)
     ]
     outputs: dict[str, Array] = {}
     for name, array in named:
-        outputs[
-            next(key for n in itertools.count() if (key := f"{name}_{n}" if n else name) not in outputs)
-        ] = array
+        outputs[next(key for n in itertools.count() if (key := f"{name}_{n}" if n else name) not in outputs)] = array
     return outputs
 
 

@@ -30,9 +30,7 @@ def reshaped_position(old: Shape, new: Shape) -> list[Expr]:
     if squeezed(old) == squeezed(new):
         long_axes = (index for index in identity_index(new) if index.terms)
         return [next(long_axes) if size > 1 else ZERO for size in old]
-    flat = sum(
-        (i * stride for i, stride in zip(identity_index(new), row_major_strides(new), strict=True)), ZERO
-    )
+    flat = sum((i * stride for i, stride in zip(identity_index(new), row_major_strides(new), strict=True)), ZERO)
     return [flat // stride % size for stride, size in zip(row_major_strides(old), old, strict=True)]
 
 
@@ -92,8 +90,7 @@ class Access(NamedTuple):
         matches = (
             dim
             for dim, size in enumerate(self.dims)
-            if size == through_partitions[-1]
-            and math.prod(self.dims[: dim + 1]) == math.prod(through_partitions)
+            if size == through_partitions[-1] and math.prod(self.dims[: dim + 1]) == math.prod(through_partitions)
         )
         return next(matches, None)
 

@@ -71,9 +71,7 @@ def as_dtype(spelling: Any) -> DType:
         name = np.dtype(spelling).name
     if found := DTYPES.get(name) or _OTHER_SPELLINGS.get(name):
         return found
-    raise KernelTypeError(
-        "unsupported-dtype", f"NKI has no dtype {name!r}", f"use one of {', '.join(DTYPES)}"
-    )
+    raise KernelTypeError("unsupported-dtype", f"NKI has no dtype {name!r}", f"use one of {', '.join(DTYPES)}")
 
 
 @functools.cache

@@ -106,9 +106,7 @@ class NkiCodegen(ABC):
         keywords = {}
         for name, default in instruction.defaults.items():
             value = getattr(instruction, name)
-            if name not in left_out and (
-                default is MISSING or type(value) is not type(default) or value != default
-            ):
+            if name not in left_out and (default is MISSING or type(value) is not type(default) or value != default):
                 keywords[name] = self.value(value)
         return Call(function, [], keywords)
 

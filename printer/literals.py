@@ -31,9 +31,7 @@ def number(value: bool | int | float) -> str:
 def string(value: str) -> str:
     """A literal in double quotes, unless single ones need fewer escapes."""
     quote = "'" if value.count('"') > value.count("'") else '"'
-    escaped = (
-        f"\\{char}" if char == quote else char if char in "'\"" else repr(char)[1:-1] for char in value
-    )
+    escaped = (f"\\{char}" if char == quote else char if char in "'\"" else repr(char)[1:-1] for char in value)
     return quote + "".join(escaped) + quote
 
 

@@ -51,9 +51,7 @@ class Address:
             if self.is_whole:
                 return buffer
             if self.is_strided and not self.doubtful:
-                return np.ndarray(
-                    self.shape, self.dtype, buffer, self.offset.evaluate(program.values), self.strides
-                )
+                return np.ndarray(self.shape, self.dtype, buffer, self.offset.evaluate(program.values), self.strides)
             part = Selection(whole_box(self.shape))
         if not self.is_strided or not self._is_in_bounds(program.values, part.box):
             return self._scatter(buffer, program, part)

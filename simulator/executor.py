@@ -56,7 +56,7 @@ class Executor:
                 if rest := action(program):
                     yield from rest
         except KernelError as error:
-            error.source = error.source or (statement and statement.source)
+            error.source = error.source or (statement.source if statement else None)
             raise
 
     def _plan(self, block: Block, repeats: int, keep: Iterable[Tensor] = ()) -> Plan:
@@ -91,18 +91,14 @@ class Executor:
 
     def _watcher(self, step: Step, access: Access) -> Action:
         address = self.storage.address(access, skips=True)
-        operand = next(
-            operand for operand, tile in step.instruction.tiles(step.instruction.outputs) if tile is access
-        )
+        operand = next(operand for operand, tile in step.instruction.tiles(step.instruction.outputs) if tile is access)
         axis_map = step.instruction.axis_map(operand, access)
 
         def show(program: Program) -> None:
             part = step.mask and step.mask.select(program.values)
             if part or not step.mask:
                 is_narrowed = part and step.mask and part is not step.mask.whole
-                tile = address.read(
-                    program, part.of_operand(axis_map, access.shape) if part and is_narrowed else None
-                )
+                tile = address.read(program, part.of_operand(axis_map, access.shape) if part and is_narrowed else None)
                 self.options.watch[access.tensor.name](program.values, tile)
 
         return show
@@ -128,9 +124,7 @@ class Executor:
 
     def _allocation(self, alloc: Alloc) -> Action:
         tensor = alloc.tensor
-        is_shared = tensor.memory is Memory.shared_hbm or (
-            tensor in self.returned and not tensor.memory.on_chip
-        )
+        is_shared = tensor.memory is Memory.shared_hbm or (tensor in self.returned and not tensor.memory.on_chip)
 
         def allocate(program: Program) -> None:
             if tensor in self.shared:

@@ -36,9 +36,7 @@ class Selection(NamedTuple):
     active: Array | None = None
 
     def of_operand(self, axis_map: AxisMap, shape: Shape) -> Selection:
-        box = tuple(
-            range(size) if at is None else self.box[at] for size, at in zip(shape, axis_map, strict=True)
-        )
+        box = tuple(range(size) if at is None else self.box[at] for size, at in zip(shape, axis_map, strict=True))
         if self.active is None:
             return Selection(box)
         followed = [at for at in axis_map if at is not None]
@@ -78,15 +76,13 @@ class Mask:
         return self.whole if tuple(box) == self.whole.box else Selection(tuple(box))
 
     def as_elements(self, values: Mapping[Var, int]) -> Array:
-        return np.broadcast_to(
-            on_box(self.predicate, values, self.whole.box), tuple(map(len, self.whole.box))
-        )
+        return np.broadcast_to(on_box(self.predicate, values, self.whole.box), tuple(map(len, self.whole.box)))
 
     def _select_any_shape(self, values: Mapping[Var, int]) -> Selection | None:
         active = self.as_elements(values)
         box = []
         for axis in range(active.ndim):
-            (hits,) = active.any(axis=tuple(a for a in range(active.ndim) if a != axis)).nonzero()
+            hits = np.flatnonzero(active.any(axis=tuple(a for a in range(active.ndim) if a != axis)))
             if not hits.size:
                 return None
             box.append(range(hits[0], hits[-1] + 1))
@@ -106,7 +102,5 @@ def _limits(predicate: Predicate) -> list[tuple[int | None, int, Expr]] | None:
         origin, steps = split
         axis: TileAxis | None = next(iter(steps), None)
         for sign in (1, -1) if constraint.is_equality else (1,):
-            limits.append(
-                (axis.position, sign * steps[axis], origin * sign) if axis else (None, 0, origin * sign)
-            )
+            limits.append((axis.position, sign * steps[axis], origin * sign) if axis else (None, 0, origin * sign))
     return limits

@@ -53,9 +53,7 @@ class Storage:
         """The type in which elements of `dtype` are held."""
         if self._precise_fp or not dtype.is_float or dtype is dtypes.float16:
             return dtype
-        keeps_bits = (
-            tensor in self._external or tensor.constant is not None or self._dtypes[tensor] - {tensor.dtype}
-        )
+        keeps_bits = tensor in self._external or tensor.constant is not None or self._dtypes[tensor] - {tensor.dtype}
         return dtype if keeps_bits else dtypes.float32
 
     def address(self, access: Access, skips: bool = False) -> Address:
@@ -97,7 +95,7 @@ class Destination:
 
     def write(self, program: Program, value: Array, part: Selection | None, where: Array | None) -> None:
         place = self.address.locate(program.buffers[self.tensor], program, part)
-        flags = self.flags and self.flags.locate(program.written[self.tensor], program, part)
+        flags = self.flags.locate(program.written[self.tensor], program, part) if self.flags else None
         shape = place.positions.shape if isinstance(place, Scattered) else place.shape
         value = _fit(value, shape)
         where = None if where is None else _fit(where, shape)

@@ -123,9 +123,7 @@ _CLOSED_FORMS: dict[str, Callable[[Array], Any]] = {
     "relu": lambda x: np.maximum(x, np.float32(0)),
     "gelu": lambda x: x * _normal_cdf(x),
     "gelu_dx": lambda x: _normal_cdf(x) + x * np.exp(-HALF * x * x) / math.sqrt(2 * math.pi),
-    "gelu_apprx_tanh": lambda x: (
-        HALF * x * (ONE + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x * x * x)))
-    ),
+    "gelu_apprx_tanh": lambda x: HALF * x * (ONE + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x * x * x))),
     "gelu_apprx_sigmoid": lambda x: x * _sigmoid(1.702 * x),
     "silu": lambda x: x * _sigmoid(x),
     "silu_dx": lambda x: (s := _sigmoid(x)) * (ONE + x * (ONE - s)),
@@ -137,6 +135,5 @@ _CLOSED_FORMS: dict[str, Callable[[Array], Any]] = {
 }
 
 ACTIVATIONS: dict[ActivationFunctionType, Callable[[Array], Any]] = {
-    function: _CLOSED_FORMS.get(function.name) or getattr(np, function.name)
-    for function in ActivationFunctionType
+    function: _CLOSED_FORMS.get(function.name) or getattr(np, function.name) for function in ActivationFunctionType
 }

@@ -33,16 +33,12 @@ def run_programs(programs: Iterable[tuple[Ids, Run]], grid: Shape) -> None:
                 values = [waiting.value for _, (_, waiting) in members]
                 ready.extend((member, resumed, values) for member, (resumed, _) in members)
     if meetings:
-        raise _deadlock(
-            {ids: waiting for meeting in meetings.values() for ids, (_, waiting) in meeting.items()}
-        )
+        raise _deadlock({ids: waiting for meeting in meetings.values() for ids, (_, waiting) in meeting.items()})
 
 
 def _deadlock(waiting: dict[Ids, Rendezvous]) -> KernelError:
     places = {rendezvous.instruction: ids for ids, rendezvous in sorted(waiting.items(), reverse=True)}
-    described = [
-        f"program {list(ids)} waits at {at.mnemonic} ({at.source})" for at, ids in reversed(places.items())
-    ]
+    described = [f"program {list(ids)} waits at {at.mnemonic} ({at.source})" for at, ids in reversed(places.items())]
     return KernelError(
         "deadlock",
         f"{'; '.join(described)}; no other program will arrive",

@@ -31,9 +31,7 @@ class Step:
         self.storage = storage
         self.skips = getattr(instruction, "oob_mode", None) is OobMode.skip
         self.mask = None if instruction.mask == ALWAYS else Mask(instruction.mask, instruction.domain)
-        self.readers = [
-            self._reader(operand, getattr(instruction, operand.name)) for operand in instruction.inputs
-        ]
+        self.readers = [self._reader(operand, getattr(instruction, operand.name)) for operand in instruction.inputs]
         self.destinations = [
             (Destination(access, storage, instruction, self.skips), instruction.axis_map(operand, access))
             for operand, access in instruction.tiles(instruction.outputs)
@@ -60,9 +58,9 @@ class Step:
 
     def run_with_others(self, program: Program) -> Generator[Rendezvous, Any, None]:
         """As `run`, for an instruction that waits for other programs."""
-        part = self.mask and self.mask.select(program.values)
+        part = self.mask.select(program.values) if self.mask else None
         if part or not self.mask:
-            part = part and self._narrowed(program, part)
+            part = self._narrowed(program, part) if part else None
             self._write(program, part, (yield from self._compute(program, part)))
 
     def _narrowed(self, program: Program, part: Selection) -> Selection | None:
@@ -82,26 +80,18 @@ class Step:
     def _compute(self, program: Program, part: Selection | None) -> Any:
         active = part and part.active
         program.active = None if active is None else self._flattened(active)
-        return self.meaning.function(
-            self.instruction, program, *[read(program, part) for read in self.readers]
-        )
+        return self.meaning.function(self.instruction, program, *[read(program, part) for read in self.readers])
 
     def _write(self, program: Program, part: Selection | None, results: Any) -> None:
         if type(results) is not tuple:
             results = (results,)
         # An optional destination that was not given has a result all the same.
-        for position, ((destination, axis_map), result) in enumerate(
-            zip(self.destinations, results, strict=False)
-        ):
+        for position, ((destination, axis_map), result) in enumerate(zip(self.destinations, results, strict=False)):
             if self.defines and not position:
-                program.buffers[destination.tensor] = _owned(
-                    cast(result, destination.dtype), destination.tensor.shape
-                )
+                program.buffers[destination.tensor] = _owned(cast(result, destination.dtype), destination.tensor.shape)
                 continue
             value, where = result if type(result) is Partial else (result, None)
-            destination.write(
-                program, value, part and part.of_operand(axis_map, destination.address.shape), where
-            )
+            destination.write(program, value, part and part.of_operand(axis_map, destination.address.shape), where)
 
     def _flattened(self, array: Array) -> Array:
         return array if array.ndim == 2 or self.meaning.keeps_axes else array.reshape(len(array), -1)

@@ -50,11 +50,7 @@ def _kernel_files(folder: Path) -> Iterator[Path]:
             and not (path / "pyvenv.cfg").exists()
         ):
             yield from _kernel_files(path)
-        elif (
-            path.suffix == ".py"
-            and path.is_file()
-            and _IMPORTS_NKI.search(path.read_bytes().lstrip(b"\xef\xbb\xbf"))
-        ):
+        elif path.suffix == ".py" and path.is_file() and _IMPORTS_NKI.search(path.read_bytes().lstrip(b"\xef\xbb\xbf")):
             yield path
 
 

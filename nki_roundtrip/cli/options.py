@@ -32,7 +32,7 @@ launch_option = click.option(
 )
 
 
-class Parsed(click.ParamType):
+class Parsed(click.ParamType):  # type: ignore[type-arg,unused-ignore]
     """A parameter whose parser raises `ValueError`."""
 
     def __init__(self, name: str, parse: Callable[[str], Any]) -> None:
@@ -71,9 +71,7 @@ def kernel_flags(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--grid", type=Parsed("grid", parse_grid), help="The launch grid, such as 4,2.")
     @click.option("--target", "chip", type=click.Choice(list(TARGETS)), help="The chip to trace for.")
     @functools.wraps(command)
-    def with_flags(
-        arguments: tuple[tuple[str, Any], ...], grid: Any, chip: str | None, **others: Any
-    ) -> None:
+    def with_flags(arguments: tuple[tuple[str, Any], ...], grid: Any, chip: str | None, **others: Any) -> None:
         command(flags=Flags(dict(arguments), grid, TARGETS.get(chip or "")), **others)
 
     return with_flags
@@ -84,9 +82,7 @@ def describe(launch: Launch) -> str:
     grid = str([axis.size for axis in function.grid]) if function.grid else ""
     tensors = (f"{t.name}={t.dtype}[{','.join(map(str, t.shape))}]" for t in function.parameters)
     constants = (
-        f"{name}={value!r}"
-        for name, value in launch.arguments.items()
-        if isinstance(value, int | float | str)
+        f"{name}={value!r}" for name, value in launch.arguments.items() if isinstance(value, int | float | str)
     )
     return f"{function.name}{grid}({', '.join([*tensors, *constants])})"
 
@@ -97,8 +93,7 @@ def distinct_launches(found: Found) -> list[Launch]:
     for launch in found.launches:
         function = launch.function
         if all(
-            other.function.name != function.name or first_difference(other.function, function)
-            for other in distinct
+            other.function.name != function.name or first_difference(other.function, function) for other in distinct
         ):
             distinct.append(launch)
     report_script_failure(found)
@@ -118,7 +113,8 @@ def one_launch(found: Found, selector: Selector, number: int | None) -> Launch:
         return launches[number - 1]
     choices = "".join(f"\n  {at}. {describe(launch)}" for at, launch in enumerate(launches, 1))
     raise click.UsageError(
-        f"{selector.path} has these launches:{choices}\nPick one with --launch NUMBER, or a kernel with {selector.path}::NAME."
+        f"{selector.path} has these launches:{choices}\n"
+        f"Pick one with --launch NUMBER, or a kernel with {selector.path}::NAME."
     )
 
 

@@ -21,11 +21,7 @@ def report(error: Exception) -> int:
         first, *rest = str(diagnostic).split("\n")
         click.echo("\n".join([click.style(first, fg="red", bold=True), *rest]), err=True)
         return USER_ERROR
-    details = (
-        str(error)
-        if isinstance(error, InternalError)
-        else "".join(traceback.format_exception(error)).rstrip()
-    )
+    details = str(error) if isinstance(error, InternalError) else "".join(traceback.format_exception(error)).rstrip()
     click.secho(
         "internal error: this is a fault in nki-roundtrip, not in your kernel. Please report it.",
         fg="red",

@@ -44,13 +44,9 @@ class Launcher:
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
-@click.option(
-    "--roundtrip", is_flag=True, help="Print and re-trace every launch, and run the re-traced kernel."
-)
+@click.option("--roundtrip", is_flag=True, help="Print and re-trace every launch, and run the re-traced kernel.")
 @options.dialect_option
-@click.option(
-    "-m", "is_module", is_flag=True, help="Take SCRIPT as the name of a module, as `python -m` does."
-)
+@click.option("-m", "is_module", is_flag=True, help="Take SCRIPT as the name of a module, as `python -m` does.")
 @click.argument("script")
 @click.argument("args", nargs=-1, type=click.UNPROCESSED)
 def run(roundtrip: bool, dialect: str | None, is_module: bool, script: str, args: tuple[str, ...]) -> None:

@@ -23,18 +23,14 @@ from penguin_ir.dtypes import Array
 @click.argument("target", type=options.TARGET)
 @options.kernel_flags
 @options.launch_option
-@click.option(
-    "--watch", multiple=True, metavar="NAME", help="Show this variable's tile each time that it is written."
-)
+@click.option("--watch", multiple=True, metavar="NAME", help="Show this variable's tile each time that it is written.")
 @click.option(
     "-o",
     "--output",
     type=click.Path(dir_okay=False, path_type=Path),
     help="Save the outputs in this .npz file.",
 )
-def simulate(
-    target: Selector, flags: Flags, number: int | None, watch: tuple[str, ...], output: Path | None
-) -> None:
+def simulate(target: Selector, flags: Flags, number: int | None, watch: tuple[str, ...], output: Path | None) -> None:
     """Run a kernel, and summarise or save its outputs."""
     options.refuse_to_overwrite(output, target)
     with loaded(target, flags, keeps_values=True) as found:
@@ -66,9 +62,7 @@ def _in_numpy_type(array: Array) -> Array:
 
 def _require_written(function: Function, names: tuple[str, ...]) -> None:
     instructions = (statement for statement in walk(function.body) if isinstance(statement, Instruction))
-    written = dict.fromkeys(
-        access.tensor.name for instruction in instructions for access in instruction.written()
-    )
+    written = dict.fromkeys(access.tensor.name for instruction in instructions for access in instruction.written())
     for name in names:
         if name not in written:
             raise click.UsageError(

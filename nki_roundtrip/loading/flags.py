@@ -60,7 +60,8 @@ def parse_argument(text: str) -> tuple[str, Any]:
         return name, float(value) if value.lstrip("-") in ("inf", "nan") else ast.literal_eval(value)
     except (ValueError, SyntaxError):
         raise ValueError(
-            f"{value!r} is not a tensor such as float32[128,512], a .npy file or a Python literal; put quotes round a string"
+            f"{value!r} is not a tensor such as float32[128,512], a .npy file or a Python literal; "
+            "put quotes round a string"
         ) from None
 
 

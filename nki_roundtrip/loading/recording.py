@@ -53,15 +53,11 @@ class Recording:
 
     def is_wanted(self, kernel: Kernel) -> bool:
         named = self.namespace.get(self.name or "")
-        return self.name in (None, kernel.__name__) or (
-            isinstance(named, Kernel) and named.func is kernel.func
-        )
+        return self.name in (None, kernel.__name__) or (isinstance(named, Kernel) and named.func is kernel.func)
 
     def _record(self, launch: Launch) -> Any:
         if self.is_wanted(launch.kernel):
-            kept = {
-                name: map_tensors(value, name, self._snapshot) for name, value in launch.arguments.items()
-            }
+            kept = {name: map_tensors(value, name, self._snapshot) for name, value in launch.arguments.items()}
             overrides = {
                 name: value
                 for name, value in self.flags.arguments.items()

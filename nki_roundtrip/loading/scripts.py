@@ -18,7 +18,8 @@ _COMMON_NAMES = ("printer", "simulator")
 
 def _package_of(path: Path) -> tuple[Path, str]:
     """The folder that the file's package is imported from, and that package's name."""
-    folder, parts = path.parent, []
+    folder = path.parent
+    parts: list[str] = []
     markers = [parent for parent in path.parents if (parent / "__init__.py").is_file()]
     while any(marker in (folder, *folder.parents) for marker in markers) and folder.name.isidentifier():
         folder, parts = folder.parent, [folder.name, *parts]
@@ -41,11 +42,7 @@ def python_environment(folders: Sequence[Path], argv: Sequence[str]) -> Iterator
     finally:
         sys.path[:], sys.argv, modules = saved
         for name, module in list(sys.modules.items()):
-            top = (
-                vars(sys.modules.get(name.partition(".")[0], module))
-                if isinstance(module, ModuleType)
-                else {}
-            )
+            top = vars(sys.modules.get(name.partition(".")[0], module)) if isinstance(module, ModuleType) else {}
             origin = Path(top.get("__file__") or next(iter(top.get("__path__") or ()), "/"))
             home = origin.parent.parent if origin.name == "__init__.py" else origin.parent
             if name not in modules and home in folders and not name.startswith("nki_roundtrip"):
@@ -56,9 +53,7 @@ def python_environment(folders: Sequence[Path], argv: Sequence[str]) -> Iterator
 @contextmanager
 def script_environment(path: Path, args: Sequence[str] = ()) -> Iterator[None]:
     resolved = path.resolve()
-    with python_environment(
-        list(dict.fromkeys([resolved.parent, _package_of(resolved)[0]])), [str(path), *args]
-    ):
+    with python_environment(list(dict.fromkeys([resolved.parent, _package_of(resolved)[0]])), [str(path), *args]):
         yield
 
 
@@ -73,9 +68,7 @@ def new_module(path: Path, as_main: bool) -> ModuleType:
 def execute(module: ModuleType) -> None:
     assert module.__file__ is not None
     sys.modules[module.__name__] = module
-    exec(
-        compile(Path(module.__file__).read_bytes(), module.__file__, "exec", dont_inherit=True), vars(module)
-    )
+    exec(compile(Path(module.__file__).read_bytes(), module.__file__, "exec", dont_inherit=True), vars(module))
 
 
 @contextmanager

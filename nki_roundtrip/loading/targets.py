@@ -47,9 +47,7 @@ def _find(selector: Selector, flags: Flags, keeps_values: bool) -> Found:
         imported = record(as_main=False)
         complete = [kernel for kernel in _candidates(imported) if not _missing(kernel, flags.arguments)]
         if complete:
-            return Found(
-                [Launch(flags.apply_to(kernel), flags.arguments) for kernel in complete], imported.failure
-            )
+            return Found([Launch(flags.apply_to(kernel), flags.arguments) for kernel in complete], imported.failure)
     recording = record(as_main=True)
     launches = [launch for launch in recording.launches if _takes(launch.kernel, flags)]
     if launches:
@@ -57,9 +55,7 @@ def _find(selector: Selector, flags: Flags, keeps_values: bool) -> Found:
     kernels = _candidates(recording)
     arguments = [{**_from_annotations(kernel), **flags.arguments} for kernel in kernels]
     launches = [
-        Launch(flags.apply_to(k), given)
-        for k, given in zip(kernels, arguments, strict=True)
-        if not _missing(k, given)
+        Launch(flags.apply_to(k), given) for k, given in zip(kernels, arguments, strict=True) if not _missing(k, given)
     ]
     if launches:
         return Found(launches, recording.failure)
@@ -74,13 +70,9 @@ def _candidates(recording: Recording) -> list[Kernel]:
         *(launch.kernel for launch in recording.launches if launch.kernel.func not in by_function),
     ]
     own = [
-        kernel
-        for kernel in kernels
-        if kernel.definition and kernel.definition.file == recording.namespace["__file__"]
+        kernel for kernel in kernels if kernel.definition and kernel.definition.file == recording.namespace["__file__"]
     ]
-    wanted = (
-        [kernel for kernel in kernels if recording.is_wanted(kernel)] if recording.name else own or kernels
-    )
+    wanted = [kernel for kernel in kernels if recording.is_wanted(kernel)] if recording.name else own or kernels
     if not wanted:
         if recording.failure:
             raise recording.failure
@@ -93,15 +85,11 @@ def _candidates(recording: Recording) -> list[Kernel]:
                 f"choose one of {names}",
                 place=place,
             )
-        raise KernelError(
-            "no-kernel", "this file defines no kernel", "decorate a function with @nki.jit", place=place
-        )
+        raise KernelError("no-kernel", "this file defines no kernel", "decorate a function with @nki.jit", place=place)
     fitting = [kernel for kernel in wanted if _takes(kernel, recording.flags)]
     if not fitting:
         kernel = wanted[0]
-        unknown = next(
-            name for name in recording.flags.arguments if name not in kernel.__signature__.parameters
-        )
+        unknown = next(name for name in recording.flags.arguments if name not in kernel.__signature__.parameters)
         raise KernelError(
             "argument-mismatch",
             f"`{kernel.__name__}` has no parameter `{unknown}`",
@@ -118,9 +106,7 @@ def _takes(kernel: Kernel, flags: Flags) -> bool:
 def _missing(kernel: Kernel, given: Any) -> list[str]:
     variadic = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
     parameters = kernel.__signature__.parameters.values()
-    return [
-        p.name for p in parameters if p.default is p.empty and p.kind not in variadic and p.name not in given
-    ]
+    return [p.name for p in parameters if p.default is p.empty and p.kind not in variadic and p.name not in given]
 
 
 def _from_annotations(kernel: Kernel) -> dict[str, Spec]:

@@ -53,9 +53,7 @@ def spec_of(value: Any, name: str) -> Spec:
     except KernelError as error:
         narrower = "int32" if "int" in str(value.dtype) else "float32"
         message = f"`{name}` has the dtype {value.dtype}, which the device lacks"
-        raise KernelError(
-            error.code, message, f"convert `{name}` first, to {narrower} for instance"
-        ) from None
+        raise KernelError(error.code, message, f"convert `{name}` first, to {narrower} for instance") from None
 
 
 def to_numpy(value: Any) -> Array:
@@ -105,5 +103,5 @@ def map_tensors(value: Any, name: str, change: Callable[[Any, str], Any]) -> Any
         return mapped
     clone = copy.copy(value)
     for key, item in mapped.items():
-        object.__setattr__(clone, key, item)  # The class may be frozen.
+        object.__setattr__(clone, str(key), item)  # The class may be frozen.
     return clone

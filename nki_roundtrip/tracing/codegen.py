@@ -169,9 +169,7 @@ class NeuronCodegen:
         if axes and len(axes) == len(varying):
             raise NeedsProgramIds(axes)
         names = " and ".join(f"`{var.name}`" for var in sorted(varying, key=lambda var: var.key))
-        raise KernelError(
-            "symbolic-value", f"{problem} depends on {names}, and a loop's body is traced only once", fix
-        )
+        raise KernelError("symbolic-value", f"{problem} depends on {names}, and a loop's body is traced only once", fix)
 
     def finish(self, result: Any) -> Function:
         self._require_closed(self.open)
@@ -189,9 +187,7 @@ class NeuronCodegen:
         return self.function
 
 
-def _apply_fusions(
-    block: Block, replacements: dict[Statement, Statement | None], gone: Mapping[Tensor, Any]
-) -> None:
+def _apply_fusions(block: Block, replacements: dict[Statement, Statement | None], gone: Mapping[Tensor, Any]) -> None:
     kept = (s for s in block if not (isinstance(s, Alloc) and s.tensor in gone))
     block[:] = [new for statement in kept if (new := replacements.get(statement, statement)) is not None]
     for statement in block:

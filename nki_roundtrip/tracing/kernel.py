@@ -155,7 +155,7 @@ class Kernel:
             raise error.with_traceback(None) from None
 
     def _trace(self, arguments: Mapping[str, Any]) -> Trace:
-        bound = inspect.BoundArguments(self.__signature__, dict(arguments))  # type: ignore[arg-type]
+        bound = inspect.BoundArguments(self.__signature__, dict(arguments))
         bound.apply_defaults()
         given: dict[Tensor, Any] = {}
 
@@ -204,9 +204,7 @@ def _trace_programs(trace_program: Callable[[Mapping[int, int]], Function], grid
     """Traces once for the whole grid, or once for each id along the axes whose value Python asks for."""
     axes: list[int] = []
     while True:
-        programs = [
-            dict(zip(axes, ids, strict=True)) for ids in itertools.product(*(range(grid[a]) for a in axes))
-        ]
+        programs = [dict(zip(axes, ids, strict=True)) for ids in itertools.product(*(range(grid[a]) for a in axes))]
         try:
             traces = [(ids, trace_program(ids)) for ids in programs]
         except NeedsProgramIds as need:

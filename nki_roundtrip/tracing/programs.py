@@ -28,13 +28,11 @@ def join_programs(traces: list[tuple[Mapping[int, int], Function]]) -> Function:
                 "programs-disagree",
                 f"program {list(ids.values())} does not allocate and return the same shared tensors as the first",
                 "make the shared_hbm tensors and the returned values the same for every program",
-                culprit and culprit.source,
+                culprit.source if culprit else None,
             )
         same = {theirs.tensor: mine.tensor for mine, theirs in zip(shared, own, strict=True)}
         body = map_accesses([s for s in function.body if s not in own], functools.partial(_moved, same))
-        tests = (
-            Predicate.of(Expr.of(first.grid[axis].var) - id_, is_equality=True) for axis, id_ in ids.items()
-        )
+        tests = (Predicate.of(Expr.of(first.grid[axis].var) - id_, is_equality=True) for axis, id_ in ids.items())
         if body:
             joined.body.append(If(Predicate.all(tests), body, [], source=body[0].source))
     return joined
@@ -43,9 +41,7 @@ def join_programs(traces: list[tuple[Mapping[int, int], Function]]) -> Function:
 def _shared_allocations(function: Function) -> list[Alloc]:
     returned = {access.tensor for access in function.results()}
     allocations = (statement for statement in function.body if isinstance(statement, Alloc))
-    return [
-        alloc for alloc in allocations if alloc.tensor.memory is Memory.shared_hbm or alloc.tensor in returned
-    ]
+    return [alloc for alloc in allocations if alloc.tensor.memory is Memory.shared_hbm or alloc.tensor in returned]
 
 
 def _moved(same: Mapping[Tensor, Tensor], access: Access) -> Access:

@@ -96,7 +96,8 @@ class _Comparison:
         return _within(f"[{shared}]", Difference("", mine, theirs), mine, theirs)
 
     def _fields(self, left: Any, right: Any) -> Difference | None:
-        for name in compared_fields(type(left)):
+        kind: type = type(left)
+        for name in compared_fields(kind):
             if difference := self.compare(getattr(left, name), getattr(right, name)):
                 difference.path = f".{name}{difference.path}"
                 return difference

@@ -77,9 +77,7 @@ class Verifier:
                 self.check_block(statement.body)
         elif isinstance(statement, If):
             self.check_variables(statement.condition.variables())
-            for guard, block in zip(
-                (statement.condition, ~statement.condition), statement.blocks, strict=True
-            ):
+            for guard, block in zip((statement.condition, ~statement.condition), statement.blocks, strict=True):
                 with self._scope(guard):
                     self.check_block(block)
         elif isinstance(statement, DoWhile):
@@ -164,9 +162,7 @@ def check_operands(instruction: Instruction, target: Target) -> None:
         wanted = instruction.result_shape()
         if dst.partitions != wanted[0] or dst.size != math.prod(wanted):
             raise instruction.refuse(
-                "store-dst-shape-smaller-than-other-shape"
-                if dst.size < math.prod(wanted)
-                else "shape-mismatch",
+                "store-dst-shape-smaller-than-other-shape" if dst.size < math.prod(wanted) else "shape-mismatch",
                 f"{instruction.describe('dst')} cannot take a result of shape {wanted}",
                 f"index `{dst.tensor.name}` so that the shapes agree",
             )
@@ -184,20 +180,14 @@ def _check_placement(instruction: Instruction, operand: Operand, access: Access)
     if memory.on_chip and access.partitions > PARTITIONS:
         raise _too_many_partitions(f"the tile {access.shape} of `{name}`", access.partitions)
     if access.indirect and not operand.may_be_indirect:
-        raise instruction.refuse(
-            "indirect-indices-are-not-supported-with-nki-api",
-            f"{operand.name} `{name}` is indexed by the tile `{access.indirect[0][1].tensor.name}`",
-            "gather it first with nl.load, nisa.dma_copy or nisa.tensor_copy_dynamic_src",
-        )
+        instruction.require_direct(operand.name)
 
 
 def _check_layout(instruction: Instruction, operand: Operand, access: Access) -> None:
     layout, domain = instruction.layout(operand), instruction.domain
     if layout is Layout.OWN or (access.shape == domain and layout is not Layout.VECTOR):
         return
-    wanted_free = {Layout.TILE: math.prod(domain[1:]), Layout.VECTOR: 1, Layout.ROWS: access.free_size}[
-        layout
-    ]
+    wanted_free = {Layout.TILE: math.prod(domain[1:]), Layout.VECTOR: 1, Layout.ROWS: access.free_size}[layout]
     if (access.partitions, access.free_size) == (domain[0], wanted_free):
         return
     what = f"{instruction.describe(operand.name)} does not fit `{instruction.primary.tensor.name}` of shape {domain}"

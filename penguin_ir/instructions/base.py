@@ -173,9 +173,7 @@ class Instruction(Statement):
     def mask_of(self, operand: Operand, access: Access) -> Predicate:
         """The mask, over the axes of one operand."""
         axes = enumerate(self.axis_map(operand, access))
-        return self.mask.project(
-            {at: tile_index(own, access.shape[own]) for own, at in axes if at is not None}
-        )
+        return self.mask.project({at: tile_index(own, access.shape[own]) for own, at in axes if at is not None})
 
     def __repr__(self) -> str:
         values = ((name, getattr(self, name)) for name in self.defaults)
@@ -194,9 +192,7 @@ class Instruction(Statement):
         value = getattr(self, name)
         if value is not None and value not in allowed:
             choices = ", ".join(sorted(member.name for member in allowed))
-            raise self.refuse(
-                "unsupported-operator", f"{name} cannot be {value.name}", f"use one of {choices}"
-            )
+            raise self.refuse("unsupported-operator", f"{name} cannot be {value.name}", f"use one of {choices}")
 
     def require_dtype(self, name: str, allowed: Collection[DType], code: str = "operand-dtype") -> None:
         value = getattr(self, name)
@@ -212,6 +208,15 @@ class Instruction(Statement):
                 "size-of-dimension-exceed-arch-limit" if size > most > least else "shape-mismatch",
                 f"{self.describe(name)} has {size} elements in each partition, and must have {wanted}",
                 "split the work into smaller tiles" if size > most > least else "pass a tile of that size",
+            )
+
+    def require_direct(self, name: str) -> None:
+        access = getattr(self, name)
+        if access.indirect:
+            raise self.refuse(
+                "indirect-indices-are-not-supported-with-nki-api",
+                f"{name} `{access.tensor.name}` is indexed by the tile `{access.indirect[0][1].tensor.name}`",
+                "gather it first with nl.load, nisa.dma_copy or nisa.tensor_copy_dynamic_src",
             )
 
     def require_rank(self, name: str, most: int) -> None:

@@ -56,8 +56,8 @@ class CustomOp(Instruction, mnemonic="builtin_custom_op", engines=(Engine.gpsimd
     lib_file_name: str
     ulib_to_ucode_version: str
     ulib_to_isa_version: str
-    srcs: tuple[Access, ...] = reads(Layout.OWN, ANYWHERE)
-    dsts: tuple[Access, ...] = writes(Layout.OWN, ANYWHERE, default=())
+    srcs: tuple[Access, ...] = reads(Layout.OWN, ANYWHERE, indirect=True)
+    dsts: tuple[Access, ...] = writes(Layout.OWN, ANYWHERE, default=(), indirect=True)
 
     @property
     def domain(self) -> Shape:
@@ -70,8 +70,8 @@ class ExtendedInst(Instruction, mnemonic="extended_inst", engines=tuple(Engine)[
     opcode: int
     engine: Engine = Engine.unknown
     latency_ns: int | float = 0
-    mem_reads: tuple[Access, ...] = reads(Layout.OWN, ANYWHERE, default=())
-    mem_writes: tuple[Access, ...] = writes(Layout.OWN, ANYWHERE, default=())
+    mem_reads: tuple[Access, ...] = reads(Layout.OWN, ANYWHERE, default=(), indirect=True)
+    mem_writes: tuple[Access, ...] = writes(Layout.OWN, ANYWHERE, default=(), indirect=True)
     scalars: tuple[Scalar, ...] = reads(Layout.OWN, default=())
 
     @property

@@ -90,9 +90,7 @@ class TensorTensorOp(Instruction, mnemonic="tensor_tensor", engines=(Engine.vect
         check_bitvec(self, self.op)
 
 
-class TensorScalarPtrOp(
-    Instruction, mnemonic="tensor_scalar", engines=(Engine.vector, Engine.scalar, Engine.gpsimd)
-):
+class TensorScalarPtrOp(Instruction, mnemonic="tensor_scalar", engines=(Engine.vector, Engine.scalar, Engine.gpsimd)):
     """`(data op0 operand0) op1 operand1`. As `scalar_tensor_tensor`, `operand1` is a whole tile."""
 
     dst: Access = writes()
@@ -111,9 +109,7 @@ class TensorScalarPtrOp(
 
     def check(self, target: Target) -> None:
         if (self.op1 is None) != (self.operand1 is None):
-            raise self.refuse(
-                "invalid-argument", "only one of op1 and operand1 is given", "pass both or neither"
-            )
+            raise self.refuse("invalid-argument", "only one of op1 and operand1 is given", "pass both or neither")
         check_bitvec(self, self.op0, self.op1)
 
 

@@ -72,9 +72,7 @@ class MatMulOp(Instruction, mnemonic="nc_matmul", engines=(Engine.tensor,)):
                 f"{self.describe('stationary')} and {self.describe('moving')} differ in the contracted axis",
                 "put the axis that is summed over first in both",
             )
-        if contracted == 2 and not all(
-            len(t.shape) > 2 and t.shape[1] == 2 for t in (self.stationary, self.moving)
-        ):
+        if contracted == 2 and not all(len(t.shape) > 2 and t.shape[1] == 2 for t in (self.stationary, self.moving)):
             problem = f"double_row cannot take {self.describe('stationary')} and {self.describe('moving')}"
             raise self.refuse("shape-mismatch", problem, "give both the shape (partitions, 2, free)")
         self.require_free_size("stationary", 1, STATIONARY_FREE_MAX * contracted)

@@ -60,7 +60,7 @@ class DMATransposeCopy(Instruction, mnemonic="dma_transpose", engines=(Engine.dm
     """Copies a tile into SBUF with its first and last axes exchanged."""
 
     dst: Access = writes(Layout.OWN, SBUF)
-    src: Access = reads(memories=HBM | SBUF)
+    src: Access = reads(memories=HBM | SBUF, indirect=True)
     dge_mode: DgeMode = DgeMode.unknown
 
     @property
@@ -76,6 +76,8 @@ class DMATransposeCopy(Instruction, mnemonic="dma_transpose", engines=(Engine.dm
 
     def check(self, target: Target) -> None:
         self.require_rank("src", 4)
+        if target.generation < 3:
+            self.require_direct("src")
 
 
 class TensorCopyOp(Instruction, mnemonic="tensor_copy", engines=_COPY_ENGINES):

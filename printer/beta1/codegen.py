@@ -93,24 +93,15 @@ class Beta1Codegen(NkiCodegen):
 
     def _codegen_launch(self, name: str) -> None:
         function = self.function
-        options = [
-            pair
-            for directive in function.directives
-            if directive.name == "jit"
-            for pair in directive.arguments
-        ]
-        kernel = str(
-            Call("nki.jit", [name], self._hints((("platform_target", function.target.name), *options)))
-        )
+        options = [pair for directive in function.directives if directive.name == "jit" for pair in directive.arguments]
+        kernel = str(Call("nki.jit", [name], self._hints((("platform_target", function.target.name), *options))))
         if function.grid:
             kernel += literals.list_of(map(_grid_axis, function.grid))
         self._write_gap()
         self.write_line('if __name__ == "__main__":')
         with self.indented():
             for tensor in function.parameters:
-                zeros = Call(
-                    "np.zeros", [literals.tuple_of(tensor.shape)], {"dtype": self.dtype(tensor.dtype)}
-                )
+                zeros = Call("np.zeros", [literals.tuple_of(tensor.shape)], {"dtype": self.dtype(tensor.dtype)})
                 self.write_line(f"{self.name_of[tensor]} = {zeros}")
             self.write_line(
                 str(
@@ -134,9 +125,7 @@ class Beta1Codegen(NkiCodegen):
         return self.subscripts.tile(access)
 
     def loop_iterator(self, loop: Loop) -> Call:
-        return Call(
-            spelling.LOOP_ITERATORS[loop.axis.type], self.range_arguments(loop), self._hints(loop.hints)
-        )
+        return Call(spelling.LOOP_ITERATORS[loop.axis.type], self.range_arguments(loop), self._hints(loop.hints))
 
     def run_time_bound(self, access: Access) -> str:
         return f"nt.scalar({self.tile(access)})"
@@ -145,11 +134,7 @@ class Beta1Codegen(NkiCodegen):
         position = 0
         while position < len(block):
             statement, following = block[position], block[position + 1 : position + 2]
-            if (
-                isinstance(statement, Alloc)
-                and following
-                and self._codegen_definition(statement, following[0])
-            ):
+            if isinstance(statement, Alloc) and following and self._codegen_definition(statement, following[0]):
                 position += 2
             else:
                 self.codegen(statement)
@@ -220,10 +205,7 @@ class Beta1Codegen(NkiCodegen):
         tensor = alloc.tensor
         if tensor.constant is not None:
             return self._constant(tensor)
-        dims = [
-            f"par_dim({size})" if dim == tensor.par_dim > 0 else str(size)
-            for dim, size in enumerate(tensor.shape)
-        ]
+        dims = [f"par_dim({size})" if dim == tensor.par_dim > 0 else str(size) for dim, size in enumerate(tensor.shape)]
         creator = {"None": "ndarray", "0": "zeros", "1": "ones"}.get(repr(alloc.fill), "full")
         call = Call(f"nl.{creator}", [literals.tuple_of(dims)], {"dtype": self.dtype(tensor.dtype)})
         if creator == "full":
@@ -278,8 +260,7 @@ def _is_natural_result(alloc: Alloc, instruction: Instruction) -> bool:
         and dst.is_whole
         and not instruction.combiner
         and (tensor.shape, tensor.memory) == (instruction.result_shape(), instruction.result_memory())
-        and (alloc.fill, tensor.placement, tensor.par_dim, tensor.label, alloc.hints)
-        == (None, None, 0, "", ())
+        and (alloc.fill, tensor.placement, tensor.par_dim, tensor.label, alloc.hints) == (None, None, 0, "", ())
         and sum(access.tensor is tensor for access in instruction.accesses()) == 1
     )
 

@@ -99,7 +99,8 @@ def _atomic_rmw(out: Beta1Codegen, op: ir.AtomicRMWOp) -> Emitted:
 
 @_emitter(ir.DMATransposeCopy)
 def _dma_transpose(out: Beta1Codegen, op: ir.DMATransposeCopy) -> Emitted:
-    if len(op.axes) == 2 and not op.src.tensor.memory.on_chip and op.dge_mode is DgeMode.unknown:
+    is_plain = len(op.axes) == 2 and not op.src.indirect and op.dge_mode is DgeMode.unknown
+    if is_plain and not op.src.tensor.memory.on_chip:
         return Emitted(_call(out, "nl.load_transpose2d", op.src))
     return Emitted(_isa(out, op, "src"))
 
@@ -159,9 +160,7 @@ def _tensor_scalar(out: Beta1Codegen, op: ir.TensorScalarPtrOp) -> Emitted:
     if op.is_scalar_tensor_tensor:
         return Emitted(out.declared_call("nisa.scalar_tensor_tensor", op, "dst", "is_scalar_tensor_tensor"))
     # With such an operand, `nl.divide` and its like would come back as a tensor_tensor.
-    is_tile_pair = isinstance(op.operand0, Access) and (
-        op.data.free_size == 1 or not op.operand0.dtype.is_float
-    )
+    is_tile_pair = isinstance(op.operand0, Access) and (op.data.free_size == 1 or not op.operand0.dtype.is_float)
     if op.op0 in LANGUAGE_ONLY_OPS and op.op1 is None and op.engine is Engine.unknown and not is_tile_pair:
         operands = (op.operand0, op.data) if op.reverse0 else (op.data, op.operand0)
         return Emitted(_call(out, out.opcode(op.op0), *operands), states_dtype=True)
@@ -186,9 +185,7 @@ def _loop_reduce(out: Beta1Codegen, op: ir.NeuronReduceMacro) -> Emitted:
 @_emitter(ir.AllReduceOp)
 def _all_reduce(out: Beta1Codegen, op: ir.AllReduceOp) -> Emitted:
     call = _isa(out, op, "x", module="nl")
-    call.keywords["program_axes"] = list_of(
-        out.name_of[out.function.grid[axis].var] for axis in op.program_axes
-    )
+    call.keywords["program_axes"] = list_of(out.name_of[out.function.grid[axis].var] for axis in op.program_axes)
     return Emitted(call)
 
 
@@ -225,11 +222,7 @@ def _split_matmul_mask(op: ir.MatMulOp) -> dict[str, Predicate]:
             raise InternalError(f"no operand of nc_matmul can carry the mask {part}")
         name = able[0] if used else "dst"
         axis_map, tile = tiles[name]
-        own = {
-            at: tile_index(axis, tile.shape[axis])
-            for axis, at in enumerate(axis_map)
-            if used and at is not None
-        }
+        own = {at: tile_index(axis, tile.shape[axis]) for axis, at in enumerate(axis_map) if used and at is not None}
         if part != ALWAYS:
             masks[name] = masks.get(name, ALWAYS) & part.at(own)
     return masks
@@ -243,9 +236,7 @@ def _where(out: Beta1Codegen, op: ir.TensorSelect) -> Emitted:
 @_emitter(ir.AffSelTensorScalarOp)
 def _affine_select(out: Beta1Codegen, op: ir.AffSelTensorScalarOp) -> Emitted:
     call = out.declared_call("nisa.affine_select", op, "dst", "pred")
-    return Emitted(
-        call._replace(keywords={"pred": out.subscripts.indices(op.pred, len(op.domain)), **call.keywords})
-    )
+    return Emitted(call._replace(keywords={"pred": out.subscripts.indices(op.pred, len(op.domain)), **call.keywords}))
 
 
 @_emitter(ir.RandomSeedOp)

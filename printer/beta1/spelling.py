@@ -34,9 +34,7 @@ _NUMPY_LACKS = (
     dtypes.float8_e5m2,
 )
 
-DTYPES = {
-    dtype: f"{'nl' if dtype in _NUMPY_LACKS else 'np'}.{dtype.name}" for dtype in dtypes.DTYPES.values()
-}
+DTYPES = {dtype: f"{'nl' if dtype in _NUMPY_LACKS else 'np'}.{dtype.name}" for dtype in dtypes.DTYPES.values()}
 DTYPES[dtypes.bool_] = "np.bool_"
 
 OPCODES: dict[Enum, str] = {

@@ -96,11 +96,7 @@ class Subscripts:
         for dim, (start, steps) in enumerate(runs):
             is_plain = not start.terms and start.const >= 0
             size, step = next(((axis.size, step) for axis, step in steps.items()), (1, 1))
-            if (
-                step < 0
-                or (step > 1 and not is_plain)
-                or (dim not in axis_dims and not (is_plain or start.terms))
-            ):
+            if step < 0 or (step > 1 and not is_plain) or (dim not in axis_dims and not (is_plain or start.terms)):
                 return None
             if dim not in axis_dims:
                 parts.append(self.codegen.expr(start))

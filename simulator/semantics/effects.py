@@ -44,9 +44,7 @@ def sync_program(op: ir.SyncProgramOp, program: Program) -> Generator[Rendezvous
     return ()
 
 
-def _call_back(
-    op: Instruction, key: int | str, program: Program, inputs: list[Array], scalars: list[Any]
-) -> Any:
+def _call_back(op: Instruction, key: int | str, program: Program, inputs: list[Array], scalars: list[Any]) -> Any:
     callback = program.options.callbacks.get(key)
     if callback is None:
         raise op.refuse(

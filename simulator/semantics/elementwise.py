@@ -49,9 +49,7 @@ def tensor_tensor(op: ir.TensorTensorOp, program: Program, data1: Array, data2: 
 
 
 @meaning(ir.TensorScalarPtrOp)
-def tensor_scalar(
-    op: ir.TensorScalarPtrOp, program: Program, data: Array, operand0: Any, operand1: Any
-) -> Array:
+def tensor_scalar(op: ir.TensorScalarPtrOp, program: Program, data: Array, operand0: Any, operand1: Any) -> Array:
     if op.op0 in BITVEC_OPS and op.dst.dtype.itemsize > data.itemsize:
         data = data.astype(op.dst.dtype.storage)
     result = apply(op.op0, data, operand0, op.reverse0)

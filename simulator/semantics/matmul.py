@@ -29,9 +29,7 @@ def _as_matrix(tile: Array, rank: int, contracted: int) -> Array:
 def matmul(op: ir.MatMulOp, program: Program, stationary: Array, moving: Array) -> Array:
     contracted, rank = op.contracted_rank, len(op.stationary.shape)
     if (active := program.active) is not None:
-        stationary = np.where(
-            active.any(axis=tuple(range(rank, active.ndim))), f32(stationary), np.float32(0)
-        )
+        stationary = np.where(active.any(axis=tuple(range(rank, active.ndim))), f32(stationary), np.float32(0))
         moving = np.where(active.any(axis=tuple(range(contracted, rank))), f32(moving), np.float32(0))
     left = _as_matrix(stationary, rank, contracted).swapaxes(-1, -2)
     right = _as_matrix(moving, len(op.moving.shape), contracted)

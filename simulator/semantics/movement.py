@@ -49,9 +49,7 @@ def iota(op: ir.IndexValueInst, program: Program, expr: Array) -> Array:
 
 
 @meaning(ir.StreamShuffleInst, masking=Masking.RESULT, is_partial=True)
-def stream_shuffle(
-    op: ir.StreamShuffleInst, program: Program, src: Array, shuffle_mask: list[int]
-) -> Partial:
+def stream_shuffle(op: ir.StreamShuffleInst, program: Program, src: Array, shuffle_mask: list[int]) -> Partial:
     partition = np.arange(op.dst.partitions)
     entry = np.array(shuffle_mask)[partition % 32]
     source = partition // 32 * 32 + entry

@@ -55,9 +55,7 @@ def _scan(advance: Callable[..., Array], start: Any, *tiles: Array) -> Array:
 
 
 @meaning(ir.TensorTensorScanOp, masking=Masking.RECTANGLE)
-def tensor_tensor_scan(
-    op: ir.TensorTensorScanOp, program: Program, data0: Array, data1: Array, initial: Any
-) -> Array:
+def tensor_tensor_scan(op: ir.TensorTensorScanOp, program: Program, data0: Array, data1: Array, initial: Any) -> Array:
     op0, op1, reverse0, reverse1 = ALU[op.op0], ALU[op.op1], op.reverse0, op.reverse1
 
     def advance(state: Array, first: Array, second: Array) -> Any:

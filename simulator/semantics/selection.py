@@ -30,24 +30,18 @@ def where(op: ir.TensorSelect, program: Program, condition: Array, x: Any, y: An
 
 
 @meaning(ir.TensorCopyPredicated, is_partial=True)
-def tensor_copy_predicated(
-    op: ir.TensorCopyPredicated, program: Program, src: Any, predicate: Array
-) -> Partial:
+def tensor_copy_predicated(op: ir.TensorCopyPredicated, program: Program, src: Any, predicate: Array) -> Partial:
     value = src if isinstance(src, np.ndarray) else _as_destination(src, op.dst)
     return Partial(value, (predicate != 0) ^ op.reverse_pred)
 
 
 @meaning(ir.AffSelTensorScalarOp)
-def affine_select(
-    op: ir.AffSelTensorScalarOp, program: Program, pred: Array, on_true: Array, on_false: Any
-) -> Array:
+def affine_select(op: ir.AffSelTensorScalarOp, program: Program, pred: Array, on_true: Array, on_false: Any) -> Array:
     return np.where(pred, _as_destination(on_true, op.dst), _as_destination(on_false, op.dst))
 
 
 @meaning(ir.RangeSelect)
-def range_select(
-    op: ir.RangeSelect, program: Program, on_true: Array, bound0: Array, bound1: Array, start: int
-) -> Any:
+def range_select(op: ir.RangeSelect, program: Program, on_true: Array, bound0: Array, bound1: Array, start: int) -> Any:
     position = f32(start + np.arange(on_true.shape[-1]))
     keep = UFUNCS[op.comp_op0](position, f32(bound0)) & UFUNCS[op.comp_op1](position, f32(bound1))
     result = np.where(keep, f32(on_true), f32(op.on_false_value))
@@ -55,9 +49,7 @@ def range_select(
 
 
 @meaning(ir.SelectReduce)
-def select_reduce(
-    op: ir.SelectReduce, program: Program, predicate: Array, on_true: Array, on_false: Any
-) -> Any:
+def select_reduce(op: ir.SelectReduce, program: Program, predicate: Array, on_true: Array, on_false: Any) -> Any:
     result = np.where((predicate != 0) ^ op.reverse_pred, f32(on_true), f32(on_false))
     return result, accumulate(program, Engine.vector, op.reduce_cmd, op.reduce_op, result)
 
@@ -104,6 +96,4 @@ def sequence_bounds(op: ir.GetSequenceBounds, program: Program, ids: Array) -> A
     starts = np.maximum.accumulate(np.where(np.concatenate([edge, changes], -1), position, 0), axis=-1)
     marks = np.where(np.concatenate([changes, edge], -1), position + 1, count)
     ends = np.minimum.accumulate(marks[..., ::-1], axis=-1)[..., ::-1]
-    return np.concatenate([np.where(ids == 0, count, starts), np.where(ids == 0, -1, ends)], -1).astype(
-        np.int32
-    )
+    return np.concatenate([np.where(ids == 0, count, starts), np.where(ids == 0, -1, ends)], -1).astype(np.int32)

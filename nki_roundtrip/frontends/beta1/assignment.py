@@ -87,7 +87,8 @@ def _refuse_run_time_indices(access: Access) -> None:
     if access.indirect and access.tensor.memory.on_chip:
         raise KernelError(
             "copy-dynamic-indirect-indices-not-natively-supported",
-            f"assignment cannot go through the run-time index `{access.indirect[0][1].tensor.name}` of `{access.tensor.name}`",
+            f"assignment cannot go through the run-time index `{access.indirect[0][1].tensor.name}` "
+            f"of `{access.tensor.name}`",
             "use nisa.tensor_copy_dynamic_src or nisa.tensor_copy_dynamic_dst",
         )
 

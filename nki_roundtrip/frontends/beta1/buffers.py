@@ -52,16 +52,11 @@ class OnChipBuffer(Buffer):
         def place(tensor: Tensor) -> ModuloPlacement:
             for name, count in counts.items():
                 if len(count) > tensor.par_dim and math.prod(count) > 1:
-                    problem = (
-                        f"{name}={count} does not fit the {tensor.par_dim} block axes of `{tensor.name}`"
-                    )
-                    raise KernelError(
-                        "invalid-address", problem, "give one count for each axis before nl.par_dim"
-                    )
-            values: dict[str, Any] = {
-                name: tuple(map(operator.index, count)) for name, count in counts.items()
-            }
-            return ModuloPlacement(**{name: _base(name, base) for name, base in bases.items()}, **values)
+                    problem = f"{name}={count} does not fit the {tensor.par_dim} block axes of `{tensor.name}`"
+                    raise KernelError("invalid-address", problem, "give one count for each axis before nl.par_dim")
+            values: dict[str, Any] = {name: tuple(map(operator.index, count)) for name, count in counts.items()}
+            values |= {name: _base(name, base) for name, base in bases.items()}
+            return ModuloPlacement(**values)
 
         return Buffer(self.memory, place)
 

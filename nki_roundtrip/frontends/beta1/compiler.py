@@ -57,9 +57,7 @@ def _decorator(func: Any, directive: Directive) -> Kernel | Callable[[Any], Kern
 
 
 def enable_stack_allocator(func: Any = None, log_level: int = 50) -> Any:
-    return _decorator(
-        func, Directive("enable_stack_allocator", (("log_level", int(log_level)),) * (log_level != 50))
-    )
+    return _decorator(func, Directive("enable_stack_allocator", (("log_level", int(log_level)),) * (log_level != 50)))
 
 
 def force_auto_alloc(func: Any = None) -> Any:

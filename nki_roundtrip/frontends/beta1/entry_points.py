@@ -23,6 +23,7 @@ _RUN_OPTIONS = (
     "enable_out_of_bound_check",
     "iters",
     "kernel_return",
+    "num_execs",
     "overwrite",
     "profile_nth",
     "save_neff_name",
@@ -45,9 +46,7 @@ def _unwrap(result: Any) -> Any:
     )
 
 
-BETA1 = Frontend(
-    Dialect.beta1, TRN1, serialize_dims, read_annotation, prepare_kernel, Tile.of, _unwrap, rules.checked
-)
+BETA1 = Frontend(Dialect.beta1, TRN1, serialize_dims, read_annotation, prepare_kernel, Tile.of, _unwrap, rules.checked)
 
 
 def as_kernel(function: Any) -> Kernel:

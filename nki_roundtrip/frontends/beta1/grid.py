@@ -59,9 +59,7 @@ class SPMDDim(Dim):
 
     def check_mul_operand(self, other: Any) -> None:
         if not isinstance(other, SPMDDim) and plain_int(other) is None:
-            problem = (
-                f"unsupported operand type(s) for *: {type(self).__name__!r} and {type(other).__name__!r}"
-            )
+            problem = f"unsupported operand type(s) for *: {type(self).__name__!r} and {type(other).__name__!r}"
             raise KernelTypeError("invalid-grid", problem, "multiply by an integer or another grid dimension")
 
     def __mul__(self, other: Any) -> CompositeSPMDDim:
@@ -115,9 +113,7 @@ def cc_pipeline(value: int) -> SPMDDim:
 
 def spmd_dim(*args: Any) -> SPMDDim:
     if not args:
-        raise KernelError(
-            "invalid-grid", "spmd_dim expects at least 1 argument", "pass the factors of the axis"
-        )
+        raise KernelError("invalid-grid", "spmd_dim expects at least 1 argument", "pass the factors of the axis")
     composite = CompositeSPMDDim(*args)
     return composite if composite.factors[1:] else SPMDDim(*composite.factors[0])
 
@@ -136,7 +132,5 @@ def serialize_dims(dims: Any) -> Grid:
     if grid == (((0, AxisType.SPMD),),):
         return (((1, AxisType.SPMD),),)
     if any(size < 1 for factors in grid for size, _ in factors):
-        raise KernelError(
-            "invalid-grid", f"the grid {dims!r} has no programs", "make every dimension at least 1"
-        )
+        raise KernelError("invalid-grid", f"the grid {dims!r} has no programs", "make every dimension at least 1")
     return grid

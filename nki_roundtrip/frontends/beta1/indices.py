@@ -155,12 +155,8 @@ def over_domain(value: A, shape: Shape, domain: Shape) -> A:
 
 
 def _matching_axis(axis: TileAxis, rank: int, domain: Shape) -> Expr:
-    places = (
-        [axis.position, axis.position + len(domain) - rank, *range(1, len(domain))] if axis.position else [0]
-    )
-    same_length = [
-        at for at in places if at in range(min(axis.position, 1), len(domain)) and domain[at] == axis.size
-    ]
+    places = [axis.position, axis.position + len(domain) - rank, *range(1, len(domain))] if axis.position else [0]
+    same_length = [at for at in places if at in range(min(axis.position, 1), len(domain)) and domain[at] == axis.size]
     at = same_length[0] if same_length else axis.position
     return tile_index(at, domain[at]) if at < len(domain) else ZERO
 

@@ -128,9 +128,7 @@ def in_sbuf(access: Access, mask: Any = None) -> Access:
 def common_shape(function: str, *values: Value) -> Shape:
     tiles = [value for value in values if isinstance(value, Access)]
     if not tiles:
-        raise KernelError(
-            "not-a-tile", f"{function} is given only numbers", "use Python's own arithmetic on those"
-        )
+        raise KernelError("not-a-tile", f"{function} is given only numbers", "use Python's own arithmetic on those")
     shape = tiles[0].shape
     for other in tiles[1:]:
         if (shapes := broadcast_pair(shape, other.shape)) is None:
@@ -155,9 +153,7 @@ def binary_instruction(op: ALUOpcode, x: Value, y: Value) -> Instruction:
     for data, other, reverse in ((x, y, False), (y, x, True)):
         if not isinstance(data, Access):
             continue
-        is_column = (
-            isinstance(other, Access) and other.free_size == 1 < data.free_size and other.dtype.is_float
-        )
+        is_column = isinstance(other, Access) and other.free_size == 1 < data.free_size and other.dtype.is_float
         if not isinstance(other, Access) or (is_column and op not in BITVEC_OPS):
             data = spread(data, shape)
             operand = operands.vector(Tile(other), "y", data) if isinstance(other, Access) else other

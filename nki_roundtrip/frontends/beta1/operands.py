@@ -58,9 +58,7 @@ def tile(value: Any, parameter: str, masked: bool = False) -> Access:
         shown = f"a {type(value).__name__}" if hasattr(value, "shape") else repr(value)
         raise KernelTypeError("not-a-tile", f"{parameter} must be a tile, and is {shown}", fix)
     if value.operand_mask is not None and not masked:
-        problem = (
-            f"{parameter} `{value.access.tensor.name}` is subscripted by a mask, which only matmuls allow"
-        )
+        problem = f"{parameter} `{value.access.tensor.name}` is subscripted by a mask, which only matmuls allow"
         raise KernelError("unsupported-expression-in-mask", problem, "pass the mask as `mask=`")
     return value.as_operand()
 
@@ -73,9 +71,7 @@ def destination(value: Any, parameter: str, dtype: Any = None) -> Access:
         )
     if dtype is not None and as_dtype(dtype) is not value.access.dtype:
         problem = f"dtype is {as_dtype(dtype)}, but {parameter} `{value.access.tensor.name}` is {value.access.dtype}"
-        raise KernelError(
-            "operand-dtype", problem, "leave dtype out: the result takes the type of its destination"
-        )
+        raise KernelError("operand-dtype", problem, "leave dtype out: the result takes the type of its destination")
     return tile(value, parameter).collapsed()
 
 
@@ -88,9 +84,7 @@ def number(value: Any, parameter: str) -> Number:
     if isinstance(value, DynamicScalar):
         return int(value)
     if not isinstance(value, int | float):
-        raise KernelTypeError(
-            "not-a-number", f"{parameter} must be a number, and is {value!r}", "pass a Python number"
-        )
+        raise KernelTypeError("not-a-number", f"{parameter} must be a number, and is {value!r}", "pass a Python number")
     if isinstance(value, float):
         return float("nan") if value != value else float(value)  # One NaN, because text has only one.
     return value if isinstance(value, bool) else int(value)
@@ -103,9 +97,7 @@ def scalar(value: Any, parameter: str) -> Scalar:
 def integer(value: Any, parameter: str) -> int | Expr:
     found = scalar(value, parameter)
     if isinstance(found, float):
-        raise KernelTypeError(
-            "not-a-number", f"{parameter} must be an integer, and is {found}", "use `//` to divide"
-        )
+        raise KernelTypeError("not-a-number", f"{parameter} must be an integer, and is {found}", "use `//` to divide")
     return found if isinstance(found, Expr) else int(found)
 
 
@@ -122,9 +114,7 @@ def per_partition(value: Any, parameter: str, data: Access) -> Access:
     access = tile(value, parameter)
     if access.collapsed().free_size > 1:
         return access  # The verifier says what is wrong with it.
-    column = access.broadcast((access.partitions,) + (1,) * (len(access.shape) - 1)).reshape(
-        (access.partitions, 1)
-    )
+    column = access.broadcast((access.partitions,) + (1,) * (len(access.shape) - 1)).reshape((access.partitions, 1))
     return column.broadcast((data.partitions, 1)) if column.partitions == 1 else column
 
 
@@ -167,7 +157,7 @@ def optional_op(op: Any, parameter: str) -> ALUOpcode | None:
 
 def choice(kind: type[E], value: Any, parameter: str) -> E:
     """A member of one of the front end's enums, by name."""
-    name = value.name if isinstance(value, Enum) else None
+    name = value.name if isinstance(value, Enum) else ""
     if name not in kind.__members__:
         raise KernelTypeError(
             "invalid-argument",

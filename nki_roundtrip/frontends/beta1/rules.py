@@ -22,9 +22,7 @@ def checked(function: Function) -> Function:
     return function
 
 
-def _check_outputs(
-    function: Function, instructions: list[Instruction], allocations: dict[Tensor, Alloc]
-) -> None:
+def _check_outputs(function: Function, instructions: list[Instruction], allocations: dict[Tensor, Alloc]) -> None:
     written = {access.tensor: instruction for instruction in instructions for access in instruction.written()}
     returned = {access.tensor for access in function.results()}
     for tensor in function.parameters:
@@ -93,7 +91,7 @@ def _check_overwrites(loop: Loop) -> None:
             if is_fixed and not is_partial and not is_by_product and access.tensor not in harmless:
                 raise KernelError(
                     "unexpected-output-dependencies",
-                    f"every iteration of the affine_range over `{var.name}` writes the same part of `{access.tensor.name}`",
+                    f"each iteration of the affine_range `{var.name}` writes the same part of `{access.tensor.name}`",
                     f"index `{access.tensor.name}` by `{var.name}`, or use nl.sequential_range",
                     instruction.source,
                 )
@@ -108,7 +106,5 @@ def _unconditional(block: Block, var: Var) -> list[Instruction]:
         elif isinstance(statement, If) and var in statement.condition.variables():
             continue
         elif not isinstance(statement, Loop) or var not in statement.axis.domain().variables():
-            found += [
-                instruction for nested in statement.blocks for instruction in _unconditional(nested, var)
-            ]
+            found += [instruction for nested in statement.blocks for instruction in _unconditional(nested, var)]
     return found

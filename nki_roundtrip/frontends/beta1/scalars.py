@@ -96,14 +96,10 @@ class Symbolic:
         if pair is None or pair[1].terms:
             return self._not_affine(other, operation, symbol)
         if symbol != "*" and pair[1].const == 0:
-            raise KernelError(
-                "division-by-zero", f"`{self.expr}` is divided by zero", "divide by another number"
-            )
+            raise KernelError("division-by-zero", f"`{self.expr}` is divided by zero", "divide by another number")
         return self._value(operation(pair[0], pair[1].const), pair[2])
 
-    def _compare(
-        self, other: Any, test: Callable[[Expr], Predicate], operation: Callable[[Any, Any], Any]
-    ) -> Any:
+    def _compare(self, other: Any, test: Callable[[Expr], Predicate], operation: Callable[[Any, Any], Any]) -> Any:
         if isinstance(other, float | np.floating) and float(other).is_integer():
             other = int(other)
         pair = self._pair(other)
@@ -228,11 +224,7 @@ class DynamicScalar(Symbolic):
         return self // (1 << bits)
 
     def __and__(self, bits: Any) -> Any:
-        return (
-            self % (bits + 1)
-            if isinstance(bits, int) and bits >= 0 and not bits & (bits + 1)
-            else int(self) & bits
-        )
+        return self % (bits + 1) if isinstance(bits, int) and bits >= 0 and not bits & (bits + 1) else int(self) & bits
 
     def __xor__(self, other: Any) -> Any:
         return int(self) ^ other

@@ -34,9 +34,7 @@ class RunTimeIndex(NamedTuple):
 
 def _items(key: Any, shape: Shape, name: str) -> list[Any]:
     """One item for each axis given, with `...` written out."""
-    items = (
-        list(key) if isinstance(key, tuple) and not isinstance(key, DynamicSlice | RunTimeIndex) else [key]
-    )
+    items = list(key) if isinstance(key, tuple) and not isinstance(key, DynamicSlice | RunTimeIndex) else [key]
     given = sum(item is not None and item is not Ellipsis for item in items)
     for at, item in enumerate(items):
         if item is Ellipsis:
@@ -77,15 +75,11 @@ def _run(item: slice | DynamicSlice, size: int, name: str) -> tuple[Expr, int, i
             current().demand_value(span.variables(), f"the length of this slice of {name}", fix)
         length = len(range(0, span.bounds()[0], step)) if step else 0
     if length < 1:
-        raise KernelError(
-            "empty-slice", f"this slice of {name} has no elements", "make it stop after it starts"
-        )
+        raise KernelError("empty-slice", f"this slice of {name} has no elements", "make it stop after it starts")
     return start, length, step
 
 
-def basic_view(
-    key: Any, shape: Shape, name: str, partition_axis: int | None = None
-) -> tuple[list[Expr], Shape, int]:
+def basic_view(key: Any, shape: Shape, name: str, partition_axis: int | None = None) -> tuple[list[Expr], Shape, int]:
     """For integers and slices: the position in `shape`, the new shape, and where its partition axis is."""
     items = _items(key, shape, name)
     items += [slice(None)] * (len(shape) - sum(item is not None for item in items))
@@ -128,15 +122,9 @@ def subscript(access: Access, blocks: int, key: Any) -> tuple[Access, int]:
     view = access.view(position[: len(access.shape)], shape)
     for axis, tile in enumerate(tile for key, tile in items if key is not None):
         if tile is not None:
-            spread = tile.reshape(
-                next(paddings(tile.shape, len(shape))) if tile.size > 1 else (1,) * len(shape)
-            )
-            view = view._replace(
-                indirect=(*view.indirect, (_dim_along(access, axis), spread.broadcast(shape)))
-            )
-    return view._replace(
-        indirect=tuple(sorted(view.indirect, key=lambda entry: entry[0]))
-    ) if tiles else view, blocks
+            spread = tile.reshape(next(paddings(tile.shape, len(shape))) if tile.size > 1 else (1,) * len(shape))
+            view = view._replace(indirect=(*view.indirect, (_dim_along(access, axis), spread.broadcast(shape))))
+    return view._replace(indirect=tuple(sorted(view.indirect, key=lambda entry: entry[0]))) if tiles else view, blocks
 
 
 def _split_run_time(item: Any) -> tuple[Any, Access | None]:
@@ -152,12 +140,7 @@ def _dim_along(access: Access, axis: int) -> int:
         return axis
     dims = [dim for dim, expr in enumerate(access.index) for a in expr.tile_axes() if a.position == axis]
     var = next(tile_index(axis, access.shape[axis]).variables(), None)
-    if (
-        var is None
-        or len(dims) != 1
-        or access.index[dims[0]].coefficient(var) != 1
-        or dims[0] in dict(access.indirect)
-    ):
+    if var is None or len(dims) != 1 or access.index[dims[0]].coefficient(var) != 1 or dims[0] in dict(access.indirect):
         raise KernelError(
             "unsupported-feature",
             f"a run-time index into axis {axis} of this view of `{access.tensor.name}`, which is strided or reshaped",
@@ -170,14 +153,11 @@ def _check_constants(position: list[Expr], access: Access, name: str) -> None:
     """A number outside a view would land on the elements next to it, which the bounds check allows."""
     for axis, index in enumerate(position):
         size = access.shape[axis] if axis < len(access.shape) else 1
-        if (
-            not index.terms
-            and not 0 <= index.const < size
-            and (axis >= len(access.shape) or not access.is_identity)
-        ):
+        if not index.terms and not 0 <= index.const < size and (axis >= len(access.shape) or not access.is_identity):
             raise OutOfBoundsError(
                 "tensor-access-out-of-bound",
-                f"index {index.const} is out of bounds for axis {axis} of this view of {name}, whose shape is {access.shape}",
+                f"index {index.const} is out of bounds for axis {axis} of this view of {name}, "
+                f"whose shape is {access.shape}",
                 f"keep the index from 0 to {size - 1}",
             )
 

@@ -26,9 +26,7 @@ TFLOAT32 = np.dtype("V4")
 def as_shape(shape: Any) -> Shape:
     sizes = shape if isinstance(shape, tuple | list) else [shape]
     if not all(hasattr(size, "__index__") for size in sizes):
-        raise KernelTypeError(
-            "invalid-shape", f"{shape!r} is not a shape", "use integers; `//` keeps a division whole"
-        )
+        raise KernelTypeError("invalid-shape", f"{shape!r} is not a shape", "use integers; `//` keeps a division whole")
     return tuple(int(size) if isinstance(size, Dim) else operator.index(size) for size in sizes)
 
 
@@ -120,11 +118,7 @@ class Tile:
         if key is Ellipsis or key is True:
             return self
         is_many = isinstance(key, tuple) and not isinstance(key, DynamicSlice)
-        return Tile(
-            *subscript(
-                self.access, self.blocks, tuple(map(_index_item, key)) if is_many else _index_item(key)
-            )
-        )
+        return Tile(*subscript(self.access, self.blocks, tuple(map(_index_item, key)) if is_many else _index_item(key)))
 
     def __setitem__(self, key: Any, value: Any) -> None:
         beta1.assignment.assign(self[key], value)
@@ -138,9 +132,7 @@ class Tile:
     def broadcast_to(self, shape: Any) -> Tile:
         access = views.broadcast(self.as_operand(), as_shape(shape))
         if access is None:
-            problem = (
-                f"`{self.access.tensor.name}` of shape {self.shape} cannot be broadcast to {as_shape(shape)}"
-            )
+            problem = f"`{self.access.tensor.name}` of shape {self.shape} cannot be broadcast to {as_shape(shape)}"
             raise KernelError("shape-mismatch", problem, "only axes of one element can be repeated")
         return Tile(access)
 
@@ -207,9 +199,7 @@ class Tile:
                 "ambiguous-tensor-truth-value", problem, "test `is not None`, or use &, | and ~ on elements"
             )
         problem = f"the value of `{name}` is not known until the kernel runs"
-        raise KernelError(
-            "dynamic-control-flow-not-supported", problem, "choose with nl.where instead of branching"
-        )
+        raise KernelError("dynamic-control-flow-not-supported", problem, "choose with nl.where instead of branching")
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -221,7 +211,7 @@ class Tile:
         unknown_name("a tensor", name, dir(Tile))
 
     def __repr__(self) -> str:
-        return f"<tensor `{self.access.tensor.name}` {self.access.dtype}{list(self.shape)} in {self.access.tensor.memory.name}>"
+        return f"<tensor `{self.access.tensor.name}` {self.access.dtype}{list(self.shape)} in {self.buffer}>"
 
 
 class OffsetIndex:
@@ -239,7 +229,7 @@ class OffsetIndex:
     __radd__ = __add__
 
     def __sub__(self, other: Any) -> OffsetIndex:
-        return self + -other
+        return self.__add__(-other)
 
 
 def _index_item(item: Any) -> Any:
@@ -251,7 +241,5 @@ def _index_item(item: Any) -> Any:
         return item
     if not item.access.tensor.memory.on_chip:
         name = item.access.tensor.name
-        raise KernelError(
-            "unsupported-memory", f"the indices `{name}` are in HBM", f"use nl.load({name}) as the index"
-        )
+        raise KernelError("unsupported-memory", f"the indices `{name}` are in HBM", f"use nl.load({name}) as the index")
     return RunTimeIndex(item.as_operand())

@@ -19,9 +19,7 @@ def reshaped(access: Access, blocks: int, shape: Shape) -> tuple[Access, int]:
         raise KernelError("shape-mismatch", problem, f"keep its {access.size} elements")
     if access.tensor.memory.on_chip:
         before, partitions = math.prod(access.shape[:blocks]), access.shape[blocks]
-        places = [
-            at for at, size in enumerate(shape) if size == partitions and math.prod(shape[:at]) == before
-        ]
+        places = [at for at, size in enumerate(shape) if size == partitions and math.prod(shape[:at]) == before]
         if not places:
             problem = f"reshaping `{name}` from {access.shape} to {shape} moves elements between partitions"
             raise KernelError("shape-mismatch", problem, f"keep the axis of {partitions} partitions as it is")
@@ -60,12 +58,8 @@ def reinterpreted(access: Access, dtype: DType) -> Access:
         return access._replace(dtype=dtype)
     last = len(access.shape) - 1
     start = (access.index[-1] - tile_index(last, access.shape[-1])) * old
-    uses_last = any(
-        axis.position == last for expr in (*access.index[:-1], start) for axis in expr.tile_axes()
-    )
-    is_aligned = start % new == Expr() and not any(
-        size * old % new for size in (access.dims[-1], access.shape[-1])
-    )
+    uses_last = any(axis.position == last for expr in (*access.index[:-1], start) for axis in expr.tile_axes())
+    is_aligned = start % new == Expr() and not any(size * old % new for size in (access.dims[-1], access.shape[-1]))
     if uses_last or not is_aligned or access.indirect or access.par_dim == len(access.dims) - 1:
         raise KernelError(
             "invalid-view",

@@ -64,8 +64,7 @@ class Branch(Arms):
         self.rebound: dict[str, Any] = {}
         grid = {axis.var for axis in current().function.grid}
         changes_python = any(
-            type(value) is not Tile and not isinstance(value, type(sys))
-            for value in self._values(mutated).values()
+            type(value) is not Tile and not isinstance(value, type(sys)) for value in self._values(mutated).values()
         )
         if changes_python and set(condition.variables()) <= grid:
             current().demand_value(condition.variables(), "what this branch changes", UNROLL)
@@ -90,9 +89,7 @@ class Branch(Arms):
 
     def refuse_exit(self, keyword: str) -> None:
         fix = f"put the rest of the block under `else`, or {UNROLL}"
-        self.codegen.demand_value(
-            self.statement.condition.variables(), f"whether this `{keyword}` happens", fix
-        )
+        self.codegen.demand_value(self.statement.condition.variables(), f"whether this `{keyword}` happens", fix)
 
 
 def choose(condition: Predicate, if_true: Callable[[], Any], if_false: Callable[[], Any]) -> Any:
@@ -139,8 +136,6 @@ def _forbid_use_as_a_view(copy: Tile, condition: Predicate, sources: list[Tensor
     def guard(is_written: bool) -> None:
         if sources and (is_written or writers != [codegen.last_write.get(tensor) for tensor in sources]):
             fix = f"write an `if` statement around the code that uses it, or {UNROLL}"
-            codegen.demand_value(
-                condition.variables(), f"which tile `{copy.access.tensor.name}` stands for", fix
-            )
+            codegen.demand_value(condition.variables(), f"which tile `{copy.access.tensor.name}` stands for", fix)
 
     codegen.guards[copy.access.tensor] = guard

@@ -40,16 +40,10 @@ def _range(in_kernel: bool, *args: Any) -> Any:
 
 
 def loop(iterable: Any, carried: tuple[str, ...]) -> Any:
-    return (
-        iterable.named(carried=Carried(carried, sys._getframe(1)))
-        if isinstance(iterable, LoopRange)
-        else iterable
-    )
+    return iterable.named(carried=Carried(carried, sys._getframe(1))) if isinstance(iterable, LoopRange) else iterable
 
 
-def branch(
-    test: Any, assigned: tuple[str, ...], mutated: tuple[str, ...]
-) -> branches.Branch | branches.Decided:
+def branch(test: Any, assigned: tuple[str, ...], mutated: tuple[str, ...]) -> branches.Branch | branches.Decided:
     condition = branches.open_condition(test)
     if condition is None:
         return _OUTCOMES[bool(test)]
@@ -70,18 +64,13 @@ def choose(test: Any, if_true: Callable[[], Any], if_false: Callable[[], Any]) -
 
 
 def present(value: Any, is_passed_on: bool) -> Any:
-    """A bare name as a test. Of a mask that is no condition to branch on, it asks whether there is one."""
-    return (
-        True
-        if isinstance(value, TileMask) or (is_passed_on and isinstance(value, ScalarPredicate))
-        else value
-    )
+    """A bare name as a test. In `f(x) if x else None`, and of any tile mask, it asks whether there is one."""
+    is_none_test = isinstance(value, TileMask) or (is_passed_on and isinstance(value, ScalarPredicate | Tile))
+    return True if is_none_test else value
 
 
 def _is_open(value: Any) -> bool:
-    return isinstance(value, TileMask) or (
-        isinstance(value, ScalarPredicate) and value.predicate.decided() is None
-    )
+    return isinstance(value, TileMask) or (isinstance(value, ScalarPredicate) and value.predicate.decided() is None)
 
 
 def _as_condition(value: Any) -> Any:

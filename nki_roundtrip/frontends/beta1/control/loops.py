@@ -44,7 +44,7 @@ class Carried:
                     "local-variable-used-out-of-scope",
                     f"`{name}` is read and then rebound in a loop, so the next iteration would not see its new value",
                     f"allocate `{name}` before the loop, and update it in place with `{name}[...] = ...`",
-                    writer and writer.source,
+                    writer.source if writer else None,
                 )
 
 
@@ -104,11 +104,7 @@ class LoopRange:
 def _bound(value: Any) -> Expr:
     bound = as_affine(value)
     if bound is None:
-        fix = (
-            "wrap a tile in nt.scalar"
-            if isinstance(value, Tile)
-            else "use an integer; `//` keeps a division whole"
-        )
+        fix = "wrap a tile in nt.scalar" if isinstance(value, Tile) else "use an integer; `//` keeps a division whole"
         raise KernelTypeError("invalid-argument", f"a range cannot be bounded by {value!r}", fix)
     return bound
 

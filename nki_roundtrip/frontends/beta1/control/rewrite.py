@@ -38,11 +38,7 @@ def _prepared(function: Any, in_kernel: bool) -> Any:
         return MethodType(_prepared(function.__func__, in_kernel), function.__self__)
     if kind is functools.partial:
         return functools.partial(_prepared(function.func, in_kernel), *function.args, **function.keywords)
-    if (
-        kind is not FunctionType
-        or is_ours(function.__code__)
-        or is_library(function.__globals__.get("__name__"))
-    ):
+    if kind is not FunctionType or is_ours(function.__code__) or is_library(function.__globals__.get("__name__")):
         return function
     code = function.__code__
     rewritten = None if HOOKS in code.co_freevars else _rewritten(code, code.co_filename, in_kernel)
@@ -104,4 +100,4 @@ def _find(outer: CodeType, original: CodeType) -> CodeType | None:
 def _definitions(source: str) -> dict[tuple[int, str], ast.FunctionDef]:
     """A file's functions, by the line that their code objects start at."""
     functions = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.FunctionDef))
-    return {(min(n.lineno for n in (node, *node.decorator_list)), node.name): node for node in functions}
+    return {(min([node.lineno, *(d.lineno for d in node.decorator_list)]), node.name): node for node in functions}

@@ -20,9 +20,8 @@ def _attribute(owner: str, name: str) -> ast.Attribute:
 
 
 def _hook(name: str, *arguments: Any) -> ast.Call:
-    return ast.Call(
-        _attribute(HOOKS, name), [a if isinstance(a, ast.AST) else ast.Constant(a) for a in arguments], []
-    )  # type: ignore[misc]
+    values = [argument if isinstance(argument, ast.expr) else ast.Constant(argument) for argument in arguments]
+    return ast.Call(_attribute(HOOKS, name), values, [])
 
 
 def _deferred(body: ast.expr) -> ast.Lambda:
@@ -68,11 +67,7 @@ class Transformer(ast.NodeTransformer):
         results = [self.visit(statement) for statement in statements]
         if not isinstance(inside, bool):
             self._enclosing.pop()
-        return [
-            statement
-            for result in results
-            for statement in (result if isinstance(result, list) else [result])
-        ]
+        return [statement for result in results for statement in (result if isinstance(result, list) else [result])]
 
     def _test(self, node: ast.expr, passed_to: ast.expr | None = None) -> Any:
         if isinstance(node, ast.Name):
@@ -169,16 +164,12 @@ class Transformer(ast.NodeTransformer):
             return self.generic_visit(node)
         result: ast.expr = self.visit(node.values[-1])
         for value in reversed(node.values[:-1]):
-            result = _hook(
-                "both" if isinstance(node.op, ast.And) else "either", self.visit(value), _deferred(result)
-            )
+            result = _hook("both" if isinstance(node.op, ast.And) else "either", self.visit(value), _deferred(result))
         return ast.copy_location(result, node)
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
         self.generic_visit(node)
-        return (
-            ast.copy_location(_hook("negation", node.operand), node) if isinstance(node.op, ast.Not) else node
-        )
+        return ast.copy_location(_hook("negation", node.operand), node) if isinstance(node.op, ast.Not) else node
 
     def visit_Compare(self, node: ast.Compare) -> Any:
         operands = [node.left, *node.comparators]
@@ -191,9 +182,7 @@ class Transformer(ast.NodeTransformer):
                 for op, (left, right) in zip(node.ops, itertools.pairwise(operands), strict=True)
             ]
             return self.visit(
-                ast.copy_location(
-                    ast.BoolOp(ast.And(), [ast.copy_location(pair, node) for pair in pairs]), node
-                )
+                ast.copy_location(ast.BoolOp(ast.And(), [ast.copy_location(pair, node) for pair in pairs]), node)
             )
         self.generic_visit(node)
         if isinstance(node.ops[0], ast.Is | ast.IsNot):

@@ -34,9 +34,7 @@ def demand(value: Undecided, *_: Any) -> NoReturn:
 
 
 _OPERATORS = "add sub mul truediv floordiv mod pow and or xor lshift rshift"
-_OTHERS = (
-    "bool call contains eq float format ge getitem gt hash index int invert iter le len lt ne neg setitem str"
-)
+_OTHERS = "bool call contains eq float format ge getitem gt hash index int invert iter le len lt ne neg setitem str"
 for _name in (*_OPERATORS.split(), *(f"r{name}" for name in _OPERATORS.split()), *_OTHERS.split()):
     setattr(Undecided, f"__{_name}__", demand)
 

@@ -62,6 +62,4 @@ from nki_roundtrip.frontends.lookup import unknown_name
 
 
 def __getattr__(name: str) -> NoReturn:
-    unknown_name(
-        "nki.isa", name, globals(), f"nl.{name}" * (name in vars(vars(beta1).get("language", beta1)))
-    )
+    unknown_name("nki.isa", name, globals(), f"nl.{name}" * (name in vars(vars(beta1).get("language", beta1))))

@@ -67,7 +67,7 @@ def reciprocal(data: Tile, *, dtype: Any = None, mask: Any = None, **kwargs: Any
 def along_free_axes(narrow: Access, wide: Access) -> Access:
     """An operand with fewer free elements is repeated. Partitions never are."""
     is_narrower = narrow.partitions == wide.partitions and narrow.free_size < wide.free_size
-    return spread(narrow, wide.shape) if is_narrower else narrow  # type: ignore[no-any-return]
+    return spread(narrow, wide.shape) if is_narrower else narrow
 
 
 def tensor_tensor(
@@ -171,6 +171,4 @@ def tensor_scalar_reduce(
 
 def dropout(data: Tile, prob: Any, *, mask: Any = None, dtype: Any = None, **kwargs: Any) -> Tile:
     tile = operands.tile(data, "data")
-    return compute(
-        ir.DropoutMaskInst(data=tile, prob=operands.vector(prob, "prob", tile)), dtype, mask, kwargs
-    )
+    return compute(ir.DropoutMaskInst(data=tile, prob=operands.vector(prob, "prob", tile)), dtype, mask, kwargs)

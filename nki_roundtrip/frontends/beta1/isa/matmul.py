@@ -52,9 +52,7 @@ def nc_matmul(
 ) -> Tile:
     perf_mode = _PERF_MODES.get(given := kwargs.pop("perf_mode", None))
     if perf_mode is None:
-        raise KernelError(
-            "invalid-argument", f"nc_matmul has no perf_mode {given!r}", 'use "double_row_gen3"'
-        )
+        raise KernelError("invalid-argument", f"nc_matmul has no perf_mode {given!r}", 'use "double_row_gen3"')
     (left, left_mask), (right, right_mask) = _operand(stationary, "stationary"), _operand(moving, "moving")
     instruction = ir.MatMulOp(
         stationary=left,
@@ -73,9 +71,7 @@ def nc_matmul(
         instruction.stationary, left_mask = _flattened(left, left_mask, contracted)
     axes = identity_index(instruction.domain)
     rank = len(instruction.stationary.shape)
-    instruction.mask = (
-        left_mask & right_mask.at(axes[:contracted] + axes[rank:]) & _result_mask(instruction, mask)
-    )
+    instruction.mask = left_mask & right_mask.at(axes[:contracted] + axes[rank:]) & _result_mask(instruction, mask)
     return compute(instruction, None, None, kwargs)
 
 
@@ -89,9 +85,7 @@ def _result_mask(instruction: ir.MatMulOp, mask: Any) -> Predicate:
         (instruction.stationary.shape, axes),
     )
     used = mask.predicate.tile_axes() if isinstance(mask, TileMask) else set()
-    fitting = (
-        r for r in readings if all(axis.size in (r[0][1:] if axis.position else r[0][:1]) for axis in used)
-    )
+    fitting = (r for r in readings if all(axis.size in (r[0][1:] if axis.position else r[0][:1]) for axis in used))
     shape, position = next(fitting, readings[0])
     return mask_over(mask, shape).at(position)
 

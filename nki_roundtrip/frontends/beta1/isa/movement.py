@@ -89,9 +89,7 @@ def tensor_copy(
     engine: constants.engine = constants.engine.unknown,
     **kwargs: Any,
 ) -> Tile:
-    return compute(
-        ir.TensorCopyOp(src=operands.tile(src, "src"), engine=_engine(engine)), dtype, mask, kwargs
-    )
+    return compute(ir.TensorCopyOp(src=operands.tile(src, "src"), engine=_engine(engine)), dtype, mask, kwargs)
 
 
 def tensor_copy_dynamic_src(
@@ -102,9 +100,7 @@ def tensor_copy_dynamic_src(
     engine: constants.engine = constants.engine.unknown,
     **kwargs: Any,
 ) -> Tile:
-    return compute(
-        ir.TensorCopyDynamicSrc(src=operands.tile(src, "src"), engine=_engine(engine)), dtype, mask, kwargs
-    )
+    return compute(ir.TensorCopyDynamicSrc(src=operands.tile(src, "src"), engine=_engine(engine)), dtype, mask, kwargs)
 
 
 def tensor_copy_dynamic_dst(
@@ -167,8 +163,6 @@ def local_gather(
         src_buffer=operands.tile(src_buffer, "src_buffer"),
         index=operands.tile(index, "index"),
         num_elem_per_idx=operands.count(num_elem_per_idx, "num_elem_per_idx"),
-        num_valid_indices=None
-        if num_valid_indices is None
-        else operands.count(num_valid_indices, "num_valid_indices"),
+        num_valid_indices=None if num_valid_indices is None else operands.count(num_valid_indices, "num_valid_indices"),
     )
     return compute(instruction, None, mask)

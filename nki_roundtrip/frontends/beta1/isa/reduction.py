@@ -17,9 +17,7 @@ from penguin_ir.enums import ReduceCmd
 
 def free_axes(data: Access, axis: Any) -> Shape:
     rank = len(data.shape)
-    given = [
-        operands.count(item, "axis") for item in (axis if isinstance(axis, tuple | list | range) else [axis])
-    ]
+    given = [operands.count(item, "axis") for item in (axis if isinstance(axis, tuple | list | range) else [axis])]
     axes = tuple(sorted({item % rank for item in given}))
     if not axes or axes[0] == 0 or any(not -rank <= item < rank for item in given):
         raise KernelError(
@@ -57,15 +55,11 @@ def tensor_reduce(
     )
     result = compute(instruction, dtype, None, kwargs)
     if keepdims and is_reordered:
-        return Tile(
-            result.access.reshape(tuple(1 if a in axes else size for a, size in enumerate(tile.shape)))
-        )
+        return Tile(result.access.reshape(tuple(1 if a in axes else size for a, size in enumerate(tile.shape))))
     return result
 
 
-def tensor_partition_reduce(
-    op: Any, data: Tile, *, mask: Any = None, dtype: Any = None, **kwargs: Any
-) -> Tile:
+def tensor_partition_reduce(op: Any, data: Tile, *, mask: Any = None, dtype: Any = None, **kwargs: Any) -> Tile:
     return compute(
         ir.PartitionReduceOp(op=operands.alu_op(op, "op"), data=operands.tile(data, "data")),
         dtype,

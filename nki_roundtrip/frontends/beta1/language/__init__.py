@@ -140,6 +140,4 @@ from nki_roundtrip.frontends.lookup import unknown_name
 
 
 def __getattr__(name: str) -> NoReturn:
-    unknown_name(
-        "nki.language", name, globals(), f"nisa.{name}" * (name in vars(vars(beta1).get("isa", beta1)))
-    )
+    unknown_name("nki.language", name, globals(), f"nisa.{name}" * (name in vars(vars(beta1).get("isa", beta1))))

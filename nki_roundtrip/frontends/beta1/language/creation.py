@@ -20,20 +20,14 @@ from penguin_ir.dtypes import as_dtype
 from simulator import cast
 
 
-def _create(
-    function: str, shape: Any, dtype: Any, buffer: Any, name: str, fill: Any, kwargs: dict[str, Any]
-) -> Tile:
+def _create(function: str, shape: Any, dtype: Any, buffer: Any, name: str, fill: Any, kwargs: dict[str, Any]) -> Tile:
     codegen, place = current(), as_buffer(buffer)
     marked = (
-        [dim for dim, size in enumerate(shape) if isinstance(size, ParDim)]
-        if isinstance(shape, tuple | list)
-        else []
+        [dim for dim, size in enumerate(shape) if isinstance(size, ParDim)] if isinstance(shape, tuple | list) else []
     )
     par_dim = marked[0] if marked and place.memory.on_chip else 0
     variable = assigned_name() or name or "tile"
-    tensor = Tensor(
-        as_shape(shape) or (1,), as_dtype(dtype), place.memory, par_dim, str(name or ""), name=variable
-    )
+    tensor = Tensor(as_shape(shape) or (1,), as_dtype(dtype), place.memory, par_dim, str(name or ""), name=variable)
     if len(marked) > 1:
         raise KernelError(
             "invalid-shape", f"`{variable}` has {len(marked)} partition axes", "mark only one with nl.par_dim"
@@ -58,9 +52,7 @@ def _create(
 def _require_kernel_level(variable: str) -> None:
     codegen = current()
     source = codegen.here()
-    in_helper = source is not None and any(
-        not call.code.co_name.startswith("<") for call in list(source.stack())[:-1]
-    )
+    in_helper = source is not None and any(not call.code.co_name.startswith("<") for call in list(source.stack())[:-1])
     if in_helper or any(not isinstance(statement, Region) for statement in codegen.open):
         raise KernelError(
             "shared-hbm-must-in-kernel-level",
@@ -81,9 +73,7 @@ def ones(shape: Any, dtype: Any, *, buffer: Any = None, name: str = "", **kwargs
     return _create("ones", shape, dtype, buffer, name, 1, kwargs)
 
 
-def full(
-    shape: Any, fill_value: Any, dtype: Any, *, buffer: Any = None, name: str = "", **kwargs: Any
-) -> Tile:
+def full(shape: Any, fill_value: Any, dtype: Any, *, buffer: Any = None, name: str = "", **kwargs: Any) -> Tile:
     return _create("full", shape, dtype, buffer, name, fill_value, kwargs)
 
 
@@ -106,9 +96,7 @@ def shared_constant(constant: Any, dtype: Any = None, **kwargs: Any) -> Tile:
     operands.hints("shared_constant", kwargs)
     if isinstance(constant, Tile):
         problem = f"`{constant.access.tensor.name}` is a tensor, whose values are not known while tracing"
-        raise KernelError(
-            "invalid-argument", problem, "load it with nl.load, or pass a numpy array made in the kernel"
-        )
+        raise KernelError("invalid-argument", problem, "load it with nl.load, or pass a numpy array made in the kernel")
     values = np.atleast_1d(constant)
     narrowed = {"float64": dtypes.float32, "int64": dtypes.int32}.get(values.dtype.name)
     chosen = as_dtype(dtype) if dtype is not None else narrowed or as_dtype(values.dtype)

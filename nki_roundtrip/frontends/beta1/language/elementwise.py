@@ -87,9 +87,7 @@ def _activation(name: str) -> Unary:
 def _against_constant(name: str, op: ALUOpcode, constant: int) -> Unary:
     def function(x: Any, *, dtype: Any = None, mask: Any = None, **kwargs: Any) -> Tile:
         instruction = ir.TensorScalarPtrOp(data=operands.tile(x, "x"), op0=op, operand0=constant)
-        return compute(
-            instruction, dtype, mask, kwargs, default_dtype=dtypes.bool_ if op in _GIVES_TRUTH else None
-        )
+        return compute(instruction, dtype, mask, kwargs, default_dtype=dtypes.bool_ if op in _GIVES_TRUTH else None)
 
     return _named(function, name)
 
@@ -102,9 +100,7 @@ logical_and, logical_or, logical_xor = map(_binary, ("logical_and", "logical_or"
 bitwise_and, bitwise_or, bitwise_xor = map(_binary, ("bitwise_and", "bitwise_or", "bitwise_xor"))
 left_shift, right_shift = map(_binary, ("left_shift", "right_shift"))
 
-abs, sign, square, sqrt, rsqrt, exp, log = map(
-    _activation, ("abs", "sign", "square", "sqrt", "rsqrt", "exp", "log")
-)
+abs, sign, square, sqrt, rsqrt, exp, log = map(_activation, ("abs", "sign", "square", "sqrt", "rsqrt", "exp", "log"))
 sin, cos, tan, arctan, tanh = map(_activation, ("sin", "cos", "tan", "arctan", "tanh"))
 floor, ceil, trunc, erf, erf_dx = map(_activation, ("floor", "ceil", "trunc", "erf", "erf_dx"))
 sigmoid, relu, silu, silu_dx, softplus, mish = map(
@@ -139,14 +135,10 @@ def where(condition: Any, x: Any, y: Any, *, dtype: Any = None, mask: Any = None
         condition = flags
     test = operands.tile(condition, "condition")
     shape = common_shape("where", test, *arms)
-    instruction = ir.TensorSelect(
-        condition=spread(test, shape), x=spread(arms[0], shape), y=spread(arms[1], shape)
-    )
+    instruction = ir.TensorSelect(condition=spread(test, shape), x=spread(arms[0], shape), y=spread(arms[1], shape))
     return compute(instruction, dtype, mask, kwargs)
 
 
 def dropout(x: Any, rate: Any, *, dtype: Any = None, mask: Any = None, **kwargs: Any) -> Tile:
     data = operands.tile(x, "x")
-    return compute(
-        ir.DropoutMaskInst(data=data, prob=operands.vector(rate, "rate", data)), dtype, mask, kwargs
-    )
+    return compute(ir.DropoutMaskInst(data=data, prob=operands.vector(rate, "rate", data)), dtype, mask, kwargs)

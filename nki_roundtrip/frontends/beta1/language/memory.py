@@ -16,7 +16,7 @@ from penguin_ir.enums import ALUOpcode, DgeMode, OobMode
 
 def _in_hbm(function: str, parameter: str, access: Access) -> Access:
     if access.tensor.memory.on_chip:
-        problem = f"{function}: {parameter} `{access.tensor.name}` is in {access.tensor.memory.name}, and must be in HBM"
+        problem = f"{function}: {parameter} `{access.tensor.name}` is in {access.tensor.memory.name}, not in HBM"
         raise KernelError("unsupported-memory", problem, "between on-chip tiles, assign or use nl.copy")
     return movement.with_legal_indices(access)
 
@@ -67,6 +67,7 @@ def atomic_rmw(dst: Tile, value: Any, op: Any, *, mask: Any = None, **kwargs: An
 def load_transpose2d(src: Tile, *, mask: Any = None, dtype: Any = None, **kwargs: Any) -> Tile:
     instruction = ir.DMATransposeCopy(src=_in_hbm("load_transpose2d", "src", operands.tile(src, "src")))
     instruction.require_rank("src", 2)
+    instruction.require_direct("src")
     return compute(instruction, dtype, mask, kwargs)
 
 
@@ -83,14 +84,10 @@ def broadcast_to(src: Tile, *, shape: Any, **kwargs: Any) -> Tile:
     tile = Tile(operands.tile(src, "src"))
     if tile.shape == as_shape(shape):
         return src
-    return compute(
-        ir.BroadcastPartition(src=tile.broadcast_to(shape).access), None, kwargs.pop("mask", None), kwargs
-    )
+    return compute(ir.BroadcastPartition(src=tile.broadcast_to(shape).access), None, kwargs.pop("mask", None), kwargs)
 
 
-def gather_flattened(
-    data: Tile, indices: Tile, *, mask: Any = None, dtype: Any = None, **kwargs: Any
-) -> Tile:
+def gather_flattened(data: Tile, indices: Tile, *, mask: Any = None, dtype: Any = None, **kwargs: Any) -> Tile:
     return compute(
         ir.PoolGather(data=operands.tile(data, "data"), indices=operands.tile(indices, "indices")),
         dtype,

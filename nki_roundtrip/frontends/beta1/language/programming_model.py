@@ -26,7 +26,7 @@ def _position(axis: Any) -> int:
         raise KernelError(
             "program-id-axis-out-of-bounds",
             f"the launch grid has {len(grid)} axes, so it has no axis {position}",
-            f"launch with a grid, as in `{current().function.name}[{example}](...)` or `--grid {example.replace(' ', '')}`",
+            f"give it a grid, as in `{current().function.name}[{example}](...)` or `--grid {example.replace(' ', '')}`",
         )
     return position % len(grid)
 

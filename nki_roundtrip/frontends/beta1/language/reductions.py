@@ -36,27 +36,19 @@ from penguin_ir.dtypes import as_dtype
 from penguin_ir.enums import ALUOpcode
 
 
-def sum(
-    x: Tile, axis: Any, *, dtype: Any = None, mask: Any = None, keepdims: bool = False, **kwargs: Any
-) -> Tile:
+def sum(x: Tile, axis: Any, *, dtype: Any = None, mask: Any = None, keepdims: bool = False, **kwargs: Any) -> Tile:
     return tensor_reduce(np.add, x, axis, dtype=dtype, mask=mask, keepdims=keepdims, **kwargs)
 
 
-def prod(
-    x: Tile, axis: Any, *, dtype: Any = None, mask: Any = None, keepdims: bool = False, **kwargs: Any
-) -> Tile:
+def prod(x: Tile, axis: Any, *, dtype: Any = None, mask: Any = None, keepdims: bool = False, **kwargs: Any) -> Tile:
     return tensor_reduce(np.multiply, x, axis, dtype=dtype, mask=mask, keepdims=keepdims, **kwargs)
 
 
-def max(
-    x: Tile, axis: Any, *, dtype: Any = None, mask: Any = None, keepdims: bool = False, **kwargs: Any
-) -> Tile:
+def max(x: Tile, axis: Any, *, dtype: Any = None, mask: Any = None, keepdims: bool = False, **kwargs: Any) -> Tile:
     return tensor_reduce(np.maximum, x, axis, dtype=dtype, mask=mask, keepdims=keepdims, **kwargs)
 
 
-def min(
-    x: Tile, axis: Any, *, dtype: Any = None, mask: Any = None, keepdims: bool = False, **kwargs: Any
-) -> Tile:
+def min(x: Tile, axis: Any, *, dtype: Any = None, mask: Any = None, keepdims: bool = False, **kwargs: Any) -> Tile:
     return tensor_reduce(np.minimum, x, axis, dtype=dtype, mask=mask, keepdims=keepdims, **kwargs)
 
 
@@ -68,9 +60,7 @@ def _float_dtype(x: Tile) -> Any:
     return x.dtype if x.access.dtype.is_float else np.float32
 
 
-def _scaled(
-    value: Tile, factor: float, dtype: Any, default_dtype: Any, mask: Any, kwargs: dict[str, Any]
-) -> Tile:
+def _scaled(value: Tile, factor: float, dtype: Any, default_dtype: Any, mask: Any, kwargs: dict[str, Any]) -> Tile:
     instruction = ir.TensorScalarPtrOp(data=value.as_operand(), op0=ALUOpcode.multiply, operand0=factor)
     return compute(instruction, dtype, mask, kwargs, default_dtype=default_dtype)
 
@@ -95,14 +85,8 @@ def _count(data: Access, axis: Any, mask: Any, function: str) -> int:
     reduced = sorted((a for a in predicate.tile_axes() if a.position in axes), key=lambda a: a.position)
     unmasked = math.prod(data.shape[a] for a in axes) // math.prod(a.size for a in reduced)
     limits = [c for c in predicate.constraints() if c.expr.tile_axes() & set(reduced)]
-    if (
-        len(predicate.clauses) > 1
-        and limits
-        or builtins.any(set(c.expr.variables()) - set(reduced) for c in limits)
-    ):
-        problem = (
-            f"{function} of `{data.tensor.name}` under a mask that changes how many elements are averaged"
-        )
+    if len(predicate.clauses) > 1 and limits or builtins.any(set(c.expr.variables()) - set(reduced) for c in limits):
+        problem = f"{function} of `{data.tensor.name}` under a mask that changes how many elements are averaged"
         raise KernelError("unsupported-feature", problem, "use nl.sum with the mask, and divide by the count")
     grids = dict(zip(reduced, np.ix_(*(np.arange(a.size) for a in reduced)), strict=True))
     selected = np.ones([a.size for a in reduced], np.bool_)
@@ -111,9 +95,7 @@ def _count(data: Access, axis: Any, mask: Any, function: str) -> int:
     return builtins.max(1, unmasked * int(selected.sum()))
 
 
-def mean(
-    x: Tile, axis: Any, *, dtype: Any = None, mask: Any = None, keepdims: bool = False, **kwargs: Any
-) -> Tile:
+def mean(x: Tile, axis: Any, *, dtype: Any = None, mask: Any = None, keepdims: bool = False, **kwargs: Any) -> Tile:
     data = operands.tile(x, "x")
     total = scratch(sum(x, axis, dtype=np.float32, mask=mask, keepdims=keepdims), "sum")
     kept = _kept_mask(mask, data, axis, keepdims)
@@ -136,9 +118,7 @@ def softmax(
     powers = scratch(exp(shifted, dtype=compute_dtype, mask=mask), "exp")
     total = scratch(sum(powers, axis, dtype=np.float32, mask=mask, keepdims=True), "sum")
     scale = scratch(reciprocal(total, mask=kept), "scale")
-    return multiply(
-        powers, scale, dtype=_first_given(dtype, compute_dtype, _float_dtype(x)), mask=mask, **kwargs
-    )
+    return multiply(powers, scale, dtype=_first_given(dtype, compute_dtype, _float_dtype(x)), mask=mask, **kwargs)
 
 
 def rms_norm(
@@ -156,9 +136,7 @@ def rms_norm(
     kept = _kept_mask(mask, operands.tile(x, "x"), axis)
     squares = scratch(square(x, dtype=np.float32, mask=mask), "squares")
     total = scratch(sum(squares, axis, mask=mask, keepdims=True), "sum")
-    variance = scratch(
-        tensor_scalar(total, np.multiply, 1 / n, op1=np.add, operand1=epsilon, mask=kept), "mean"
-    )
+    variance = scratch(tensor_scalar(total, np.multiply, 1 / n, op1=np.add, operand1=epsilon, mask=kept), "mean")
     normed = scratch(multiply(x, scratch(rsqrt(variance, mask=kept), "scale"), mask=mask), "normed")
     return multiply(normed, w, dtype=_first_given(dtype, compute_dtype, _float_dtype(x)), mask=mask, **kwargs)
 
@@ -196,17 +174,11 @@ def all_reduce(
     return compute(instruction, dtype, mask, kwargs)
 
 
-def loop_reduce(
-    x: Tile, op: Any, loop_indices: Any, *, dtype: Any = None, mask: Any = None, **kwargs: Any
-) -> Tile:
+def loop_reduce(x: Tile, op: Any, loop_indices: Any, *, dtype: Any = None, mask: Any = None, **kwargs: Any) -> Tile:
     """Whatever the result is assigned to is the accumulator, so it must outlive the loops."""
     codegen, data = current(), operands.tile(x, "x")
-    indices = tuple(
-        map(_loop_index, loop_indices if isinstance(loop_indices, tuple | list) else [loop_indices])
-    )
-    instruction = ir.NeuronReduceMacro(
-        x=data, op=operands.operator(ALUOpcode, op, "op"), loop_indices=indices
-    )
+    indices = tuple(map(_loop_index, loop_indices if isinstance(loop_indices, tuple | list) else [loop_indices]))
+    instruction = ir.NeuronReduceMacro(x=data, op=operands.operator(ALUOpcode, op, "op"), loop_indices=indices)
     reduced = {var for index in indices for var in index.variables()}
     loops = [statement for statement in codegen.open if isinstance(statement, Loop)]
     outermost = next((loop for loop in loops if loop.axis.var in reduced), None)
@@ -217,17 +189,11 @@ def loop_reduce(
         instruction.dst = held.as_operand()
         perform(instruction, mask, kwargs)
         return held
-    tensor = Tensor(
-        data.shape, data.dtype if dtype is None else as_dtype(dtype), Memory.sbuf, name=name or "reduced"
-    )
+    tensor = Tensor(data.shape, data.dtype if dtype is None else as_dtype(dtype), Memory.sbuf, name=name or "reduced")
     instruction.dst = codegen.allocate(tensor, before=outermost)
     perform(instruction, mask, kwargs)
     note_origin(tensor, Origin(instruction, has_own_dtype=False))
-    others = (
-        [loop for loop in loops[loops.index(outermost) :] if loop.axis.var not in reduced]
-        if outermost
-        else []
-    )
+    others = [loop for loop in loops[loops.index(outermost) :] if loop.axis.var not in reduced] if outermost else []
     if others := [loop for loop in others if loop.axis.trip_count != 1]:
         inner = others[0].axis.var.name
         problem = f"`{tensor.name}` needs an accumulator for each value of `{inner}`"
