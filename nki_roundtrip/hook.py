@@ -15,6 +15,7 @@ from nki_roundtrip.tracing.frames import call_site
 from penguin_ir.diagnostics import UnknownModuleError
 
 _BETA1 = "nki_roundtrip.frontends.beta1"
+_CURRENT = "nki_roundtrip.frontends.current"
 _BACKEND = "neuronxcc.nki.compiler.backends.neuron"
 
 # None stands for a package that only holds other modules.
@@ -35,6 +36,13 @@ _MODULES: dict[str, str | None] = {
     "neuronxcc.nki.language.iterators": f"{_BETA1}.language.iterators",
     "neuronxcc.nki.language.programming_model": f"{_BETA1}.language.programming_model",
     "neuronxcc.nki.typing": f"{_BETA1}.typing",
+    "nki": _CURRENT,
+    "nki.collectives": f"{_CURRENT}.collectives",
+    "nki.dtype": f"{_CURRENT}.dtype",
+    "nki.isa": f"{_CURRENT}.isa",
+    "nki.isa.constants": f"{_CURRENT}.isa.constants",
+    "nki.language": f"{_CURRENT}.language",
+    "nki.typing": f"{_CURRENT}.typing",
 }
 _ROOTS = ("neuronxcc", "nki")
 
@@ -53,7 +61,7 @@ class _Finder(MetaPathFinder, Loader):
             error = UnknownModuleError(
                 "unsupported-module",
                 f"nki-roundtrip does not provide the module `{fullname}`",
-                "use the public modules of neuronxcc.nki: language, isa, typing and compiler",
+                "use NKI's public modules, such as language, isa and typing",
                 call_site(),
             )
             error.name = fullname
@@ -93,5 +101,7 @@ def private_import(name: str, globals: Any = None, locals: Any = None, fromlist:
     if level or not _is_aws_name(name):
         return builtins.__import__(name, globals, locals, fromlist, level)
     _FINDER.find_spec(name, None)
+    if _MODULES[name]:
+        importlib.import_module(str(_MODULES[name]))
     ours = _MODULES[name if fromlist else name.partition(".")[0]]
     return importlib.import_module(ours) if ours else SimpleNamespace(nki=importlib.import_module(_BETA1))

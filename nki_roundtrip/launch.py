@@ -18,6 +18,7 @@ from nki_roundtrip.tracing.arguments import Spec, like, seeded, to_numpy
 from nki_roundtrip.tracing.kernel import Kernel, Trace
 from penguin_ir import Access, Function, KernelError, Source
 from penguin_ir.dtypes import Array
+from penguin_ir.function import map_result
 from simulator.run import written_parameters
 
 # Callbacks belong to simulation and not to the IR, so they are kept beside the function.
@@ -54,14 +55,6 @@ def simulate(function: Function, tensors: Sequence[Any], **options: Any) -> Any:
     except KernelError as error:
         raise error.with_traceback(None) from None
     return map_result(result, np.ndarray, functools.partial(like, tensors[0] if tensors else None))
-
-
-def map_result(result: Any, kind: type, change: Callable[[Any], Any]) -> Any:
-    if isinstance(result, kind):
-        return change(result)
-    return (
-        type(result)(map_result(item, kind, change) for item in result) if isinstance(result, tuple | list) else result
-    )
 
 
 @dataclass

@@ -7,7 +7,9 @@ import difflib
 import hashlib
 import itertools
 import linecache
+import os
 from collections.abc import Iterator, Sequence
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +18,7 @@ import printer
 from nki_roundtrip.hook import private_import
 from nki_roundtrip.launch import Launch, hand_on_callbacks, handling_launches, simulate
 from nki_roundtrip.tracing.errors import as_diagnostic
+from nki_roundtrip.tracing.tracer import using_environment
 from penguin_ir import Difference, Function, InternalError, KernelError, first_difference, walk
 from penguin_ir.dtypes import Array
 from simulator.run import written_parameters
@@ -47,9 +50,15 @@ def from_source(text: str) -> Function:
     def stop(launch: Launch) -> None:
         raise _FirstLaunch(launch.function)
 
-    namespace = {"__name__": "__main__", "__builtins__": {**vars(builtins), "__import__": private_import}}
+    # The module names its target in the environment, which must not outlast it or reach other threads.
+    own_os = SimpleNamespace(**vars(os) | {"environ": dict(os.environ)})
+
+    def import_(name: str, *args: Any, **kwargs: Any) -> Any:
+        return own_os if name == "os" else private_import(name, *args, **kwargs)
+
+    namespace = {"__name__": "__main__", "__builtins__": {**vars(builtins), "__import__": import_}}
     try:
-        with handling_launches(stop, in_all_threads=False):
+        with handling_launches(stop, in_all_threads=False), using_environment(own_os.environ):
             exec(compile(text, file, "exec", dont_inherit=True), namespace)
     except _FirstLaunch as first:
         return first.function

@@ -17,8 +17,14 @@ def identity_index(shape: Shape) -> tuple[Expr, ...]:
     return tuple(tile_index(position, size) for position, size in enumerate(shape))
 
 
+@functools.cache
 def row_major_strides(shape: Shape) -> Shape:
     return tuple(math.prod(shape[dim + 1 :]) for dim in range(len(shape)))
+
+
+@functools.cache
+def row_major_index(shape: Shape) -> Expr:
+    return sum((i * stride for i, stride in zip(identity_index(shape), row_major_strides(shape), strict=True)), ZERO)
 
 
 def squeezed(shape: Shape) -> Shape:
@@ -30,7 +36,7 @@ def reshaped_position(old: Shape, new: Shape) -> list[Expr]:
     if squeezed(old) == squeezed(new):
         long_axes = (index for index in identity_index(new) if index.terms)
         return [next(long_axes) if size > 1 else ZERO for size in old]
-    flat = sum((i * stride for i, stride in zip(identity_index(new), row_major_strides(new), strict=True)), ZERO)
+    flat = row_major_index(new)
     return [flat // stride % size for stride, size in zip(row_major_strides(old), old, strict=True)]
 
 
@@ -39,7 +45,11 @@ class Access(NamedTuple):
 
     The element at a position in the tile is `array[index]`, where the index has one expression over
     tile axes, loop variables and program ids for each of `dims`. Each entry of `indirect` adds the
-    run-time values of another tile, of the same shape, to the index of one dimension.
+    run-time values of another tile, of the same shape, to the index of one dimension. With an
+    `indirect_stride`, those values count steps of that many elements, and may not be negative.
+
+    The `nki` dialect's accesses are flat: `dims` is the number of elements, after the length of the
+    list if the tensor is one.
     """
 
     tensor: Tensor
@@ -48,6 +58,7 @@ class Access(NamedTuple):
     index: tuple[Expr, ...]  # type: ignore[assignment]
     shape: Shape
     indirect: tuple[tuple[int, Access], ...] = ()
+    indirect_stride: int = 0
 
     @staticmethod
     def whole(tensor: Tensor) -> Access:
@@ -77,6 +88,13 @@ class Access(NamedTuple):
     @property
     def is_whole(self) -> bool:
         return self.is_identity and not self.is_reinterpreted
+
+    @property
+    def is_all_in_order(self) -> bool:
+        """Whether the tile is every element of the tensor in row-major order, whatever its shape."""
+        if self.dtype is not self.tensor.dtype or self.indirect or self.size != self.tensor.size:
+            return False
+        return self.is_identity or self.flat_index() == row_major_index(self.shape)
 
     @property
     def par_dim(self) -> int | None:
@@ -117,7 +135,9 @@ class Access(NamedTuple):
 
     def map_index(self, change: Callable[[Expr], Expr], shape: Shape) -> Access:
         indirect = tuple((dim, indices.map_index(change, shape)) for dim, indices in self.indirect)
-        return Access(self.tensor, self.dtype, self.dims, tuple(map(change, self.index)), shape, indirect)
+        return Access(
+            self.tensor, self.dtype, self.dims, tuple(map(change, self.index)), shape, indirect, self.indirect_stride
+        )
 
     def view(self, position: Sequence[Expr], shape: Shape) -> Access:
         """A tile of `shape` whose elements are those of this tile at `position`."""

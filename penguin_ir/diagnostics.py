@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import bisect
+import functools
 import linecache
 import os
 from collections.abc import Iterator
@@ -25,8 +27,8 @@ class Source(NamedTuple):
 
     @property
     def line(self) -> int:
-        lines = (line for start, end, line in self.code.co_lines() if start <= self.offset < end)
-        return next(lines, None) or self.code.co_firstlineno
+        starts, lines = _line_table(_Unhashed(self.code))
+        return (self.offset >= 0 and lines[bisect.bisect_right(starts, self.offset) - 1]) or self.code.co_firstlineno
 
     def stack(self) -> Iterator[Source]:
         source: Source | None = self
@@ -36,6 +38,25 @@ class Source(NamedTuple):
 
     def __str__(self) -> str:
         return position(self.file, self.line)
+
+
+class _Unhashed:
+    """Carries a code object into a cache without hashing it, which takes as long as reading it."""
+
+    def __init__(self, code: CodeType) -> None:
+        self.code = code
+
+    def __hash__(self) -> int:
+        return id(self.code)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Unhashed) and other.code is self.code
+
+
+@functools.lru_cache(maxsize=1024)
+def _line_table(holder: _Unhashed) -> tuple[list[int], list[int | None]]:
+    ranges = list(holder.code.co_lines())
+    return [start for start, _, _ in ranges], [line for _, _, line in ranges]
 
 
 def position(file: str, line: int) -> str:

@@ -23,10 +23,17 @@ class DType:
     storage: np.dtype[Any]
     exponent_bits: int = 0
     mantissa_bits: int = 0
+    # Types named `_x4` pack four small floats into each element. They are stored and copied as integers.
+    lane: np.dtype[Any] | None = None
 
     @property
     def itemsize(self) -> int:
         return self.storage.itemsize
+
+    @property
+    def host(self) -> np.dtype[Any]:
+        """The type of an array outside the kernel. For a packed type, one field that bears its name."""
+        return self.storage if self.lane is None else np.dtype([(self.name, self.storage)])
 
     @property
     def is_float(self) -> bool:
@@ -50,6 +57,10 @@ float16 = DType("float16", np.dtype(np.float16), 5, 10)
 bfloat16 = DType("bfloat16", np.dtype(ml_dtypes.bfloat16), 8, 7)
 tfloat32 = DType("tfloat32", np.dtype(np.float32), 8, 10)
 float32 = DType("float32", np.dtype(np.float32), 8, 23)
+float8_e8m0fnu = DType("float8_e8m0fnu", np.dtype(ml_dtypes.float8_e8m0fnu), 8, 0)
+float8_e4m3fn_x4 = DType("float8_e4m3fn_x4", np.dtype(np.uint32), lane=float8_e4m3fn.storage)
+float8_e5m2_x4 = DType("float8_e5m2_x4", np.dtype(np.uint32), lane=float8_e5m2.storage)
+float4_e2m1fn_x4 = DType("float4_e2m1fn_x4", np.dtype(np.uint16), lane=np.dtype(ml_dtypes.float4_e2m1fn))
 
 DTYPES = {dtype.name: dtype for dtype in globals().values() if isinstance(dtype, DType)}
 
@@ -65,8 +76,10 @@ def as_dtype(spelling: Any) -> DType:
     if isinstance(spelling, DType):
         return spelling
     name = spelling
-    if type(spelling).__module__ == "torch":
+    if type(spelling).__module__.startswith(("torch", "nki_roundtrip")):
         name = str(spelling).removeprefix("torch.")
+    elif isinstance(spelling, np.dtype) and spelling.names:
+        name = spelling.names[0]
     elif isinstance(spelling, np.dtype | type) and spelling not in _OTHER_SPELLINGS:
         name = np.dtype(spelling).name
     if found := DTYPES.get(name) or _OTHER_SPELLINGS.get(name):

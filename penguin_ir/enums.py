@@ -16,6 +16,7 @@ class Memory(Enum):
     psum = auto()
     private_hbm = auto()
     shared_hbm = auto()
+    register = auto()
 
     @property
     def on_chip(self) -> bool:
@@ -62,6 +63,11 @@ class DgeMode(Enum):
     none = auto()
     swdge = auto()
     hwdge = auto()
+
+
+class DmaEngine(Enum):
+    dma = auto()
+    gpsimd_dma = auto()
 
 
 class PerfMode(Enum):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -133,6 +133,39 @@ class DoWhile(Statement):
 
 
 @dataclass(eq=False, repr=False)
+class DeviceLoop(Statement):
+    """A loop that registers control. It gives its body a register of its own."""
+
+    register: Tensor
+    body: Block
+
+    block_names = ("body",)
+
+
+@dataclass(eq=False, repr=False)
+class DeviceFor(DeviceLoop):
+    """Counts in its register as `range` would. The bounds are read once."""
+
+    start: int | Access
+    stop: int | Access
+    step: int = 1
+
+    def accesses(self) -> Iterator[Access]:
+        return (bound for bound in (self.start, self.stop) if isinstance(bound, Access))
+
+
+@dataclass(eq=False, repr=False)
+class DeviceWhile(DeviceLoop):
+    """Runs while its register is non-zero: from `first`, and after each iteration from `next`."""
+
+    first: Access
+    next: Access
+
+    def accesses(self) -> Iterator[Access]:
+        yield from (self.first, self.next)
+
+
+@dataclass(eq=False, repr=False)
 class Region(Statement):
     """Statements under a directive. Tensors made inside outlive it."""
 
@@ -187,6 +220,15 @@ def _leaves(result: Any) -> Iterator[Access]:
     elif isinstance(result, tuple | list):
         for item in result:
             yield from _leaves(item)
+
+
+def map_result(result: Any, kind: type, change: Callable[[Any], Any]) -> Any:
+    """What a kernel returns, with each item of one kind changed."""
+    if isinstance(result, kind):
+        return change(result)
+    return (
+        type(result)(map_result(item, kind, change) for item in result) if isinstance(result, tuple | list) else result
+    )
 
 
 def walk(block: Iterable[Statement]) -> Iterator[Statement]:

@@ -13,6 +13,32 @@ Shape = tuple[int, ...]
 
 
 @dataclass(frozen=True)
+class Lookup:
+    """`values[index]`, for numbers that follow no formula."""
+
+    values: tuple[int, ...]
+    index: Expr
+
+
+Integer = int | Expr | Lookup
+
+
+@dataclass(frozen=True)
+class Text:
+    """A name with numbers in it that change from one iteration to the next."""
+
+    parts: tuple[str | Integer, ...]
+
+
+@dataclass(frozen=True)
+class AddressPlacement:
+    """The first partition, and the byte within it."""
+
+    partition: Integer
+    offset: Integer
+
+
+@dataclass(frozen=True)
 class ModuloPlacement:
     """Blocks rotate over a fixed number of physical tiles. Banks are for PSUM alone."""
 
@@ -31,7 +57,7 @@ class ListedPlacement:
     addresses: tuple[tuple[int, ...], ...]
 
 
-Placement = ModuloPlacement | ListedPlacement
+Placement = AddressPlacement | ModuloPlacement | ListedPlacement
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -39,13 +65,15 @@ class Tensor:
     """A row-major array in one memory. Identity is equality.
 
     On chip, `shape[par_dim]` runs over partitions, and the dimensions before it count blocks.
+    In the `nki` dialect a tensor with one block dimension is a list of tensors, in any memory, and
+    tile axis 0 in its label and placement stands for the position in the list.
     """
 
     shape: Shape
     dtype: DType
     memory: Memory
     par_dim: int = 0
-    label: str = ""  # The `name=` that the compiler is given.
+    label: str | Text = ""  # The `name=` that the compiler is given.
     placement: Placement | None = None
     constant: Array | None = None
     mutable: bool = False  # For parameters: annotated as one that the kernel may write.

@@ -3,10 +3,11 @@
 from penguin_ir import Dialect, Function
 from printer.beta1.codegen import Beta1Codegen
 from printer.codegen import NkiCodegen
+from printer.current.codegen import CurrentCodegen
 
 __all__ = ["NkiCodegen", "print_function"]
 
-_CODEGENS: dict[Dialect, type[NkiCodegen]] = {Dialect.beta1: Beta1Codegen}
+_CODEGENS: dict[Dialect, type[NkiCodegen]] = {Dialect.beta1: Beta1Codegen, Dialect.nki: CurrentCodegen}
 
 
 def print_function(function: Function, line_length: int | None = None) -> str:

@@ -9,7 +9,7 @@ from dataclasses import MISSING
 from enum import Enum
 from typing import Any, ClassVar
 
-from penguin_ir import Access, Alloc, Block, DType, Function, If, Instruction, Loop, Statement, Tensor, walk
+from penguin_ir import Access, Alloc, Block, DeviceLoop, DType, Function, If, Instruction, Loop, Statement, Tensor, walk
 from penguin_ir.affine import Expr, Var
 from penguin_ir.enums import ActivationFunctionType, ALUOpcode, ReduceCmd
 from printer import literals
@@ -56,6 +56,10 @@ class NkiCodegen(ABC):
         self.lines, self.depth = lines, depth
         yield
         self.lines, self.depth = resumed
+
+    def write_gap(self) -> None:
+        self.write_line()
+        self.write_line()
 
     def declare(self, thing: Tensor | Var) -> str:
         name = self.name_of[thing] = self.names.for_user(thing.name)
@@ -114,6 +118,12 @@ class NkiCodegen(ABC):
         for statement in block:
             self.codegen(statement)
 
+    def codegen_return(self) -> None:
+        result = self.function.result
+        if result is not None:
+            text = self.value(result)
+            self.write_line(f"return {text[1:-1] if type(result) is tuple and len(result) > 1 else text}")
+
     def codegen_scope(self, header: str, block: Block) -> None:
         self.write_line(f"{header}:")
         with self.indented(), self.names.scope():
@@ -141,6 +151,9 @@ class NkiCodegen(ABC):
             return [self.expr(axis.start), stop, str(axis.step)]
         return [stop] if axis.start == Expr() else [self.expr(axis.start), stop]
 
+    def run_time_bound(self, access: Access) -> str:
+        return self.tile(access)
+
     @staticmethod
     def require_destination(instruction: Instruction) -> None:
         if getattr(instruction, "dst", ...) is None:
@@ -158,9 +171,6 @@ class NkiCodegen(ABC):
     @abstractmethod
     def loop_iterator(self, loop: Loop) -> Call: ...
 
-    @abstractmethod
-    def run_time_bound(self, access: Access) -> str: ...
-
 
 def _wished_names(function: Function) -> Iterator[str]:
     yield function.name
@@ -171,3 +181,5 @@ def _wished_names(function: Function) -> Iterator[str]:
             yield statement.tensor.name
         elif isinstance(statement, Loop):
             yield statement.axis.var.name
+        elif isinstance(statement, DeviceLoop):
+            yield statement.register.name

@@ -50,6 +50,9 @@ def array(values: Array, dtype: DType, spelling: str) -> str:
     if dtype.is_float and np.isnan(values.astype(np.float32)).any():
         # A NaN's payload survives only as an integer.
         return f"np.array({bits.tolist()}, dtype=np.{bits.dtype.name}).view({spelling})"
+    side = len(values)
+    if values.shape == (side, side) and values.tobytes() == np.identity(side, values.dtype).tobytes():
+        return f"np.identity({side}, dtype={spelling})"
     if (bits == bits.flat[0]).all():
         return f"np.full({tuple_of(values.shape)}, {_element(values.flat[0], dtype)}, dtype={spelling})"
     return f"np.array({_nested(values, dtype)}, dtype={spelling})"

@@ -35,7 +35,7 @@ class Address:
         self.dtype = dtype
         self.skips = skips
         self.shape = access.shape
-        self.is_whole = access.is_whole
+        self.is_whole = access.shape == access.tensor.shape and access.is_all_in_order
         self.indices = [(dim, Address(tile, tile.dtype.storage)) for dim, tile in access.indirect]
         self.doubtful = [(dim, access.index[dim].split_tile_axes()) for dim in doubtful_dims(access)]
         flat = access.flat_index()
@@ -81,7 +81,12 @@ class Address:
             offsets = address.read(program, part)
             # Broadcast axes are dropped again, so that a column of row indices stays small.
             offsets = offsets[tuple(slice(None) if stride else slice(1) for stride in offsets.strides)]
-            index[dim] = index[dim] + offsets.astype(np.int64)
+            steps = offsets.astype(np.int64)
+            if access.indirect_stride:
+                # The hardware takes a negative index as a huge one, which no static offset brings back.
+                index[dim] = np.where(steps < 0, steps, index[dim] + steps * access.indirect_stride)
+            else:
+                index[dim] = index[dim] + steps
         valid = part.active
         for dim in {dim for dim, _ in (*self.doubtful, *self.indices)}:
             inside = np.asarray((index[dim] >= 0) & (index[dim] < access.dims[dim]))

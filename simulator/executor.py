@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any
+
+import numpy as np
 
 from penguin_ir import (
     Access,
     Alloc,
     Block,
+    DeviceFor,
+    DeviceLoop,
+    DeviceWhile,
     DoWhile,
     Function,
     If,
@@ -119,6 +124,8 @@ class Executor:
             body, orelse = (self._plan(block, repeats) for block in statement.blocks)
             holds = statement.condition.evaluate
             return lambda program: self._run(body if holds(program.values) else orelse, program)
+        if isinstance(statement, DeviceLoop):
+            return self._device_loop(statement, repeats)
         assert isinstance(statement, DoWhile)
         return self._do_while(statement, repeats)
 
@@ -165,6 +172,31 @@ class Executor:
                 if not condition.read(program).flat[0]:
                     return
             raise self._runaway(f"`{tensor.name}` never became zero")
+
+        return run
+
+    def _device_loop(self, loop: DeviceLoop, repeats: int) -> Action:
+        body = self._plan(loop.body, repeats, keep=[access.tensor for access in loop.accesses()])
+        addresses = {access: self.storage.address(access) for access in loop.accesses()}
+
+        def values(program: Program) -> Iterator[int]:
+            def read(value: int | Access) -> int:
+                return int(addresses[value].read(program).flat[0]) if isinstance(value, Access) else value
+
+            if isinstance(loop, DeviceFor):
+                yield from range(read(loop.start), read(loop.stop), loop.step)
+            elif isinstance(loop, DeviceWhile):
+                condition = loop.first
+                while value := read(condition):
+                    yield value
+                    condition = loop.next
+
+        def run(program: Program) -> Run:
+            for count, value in enumerate(values(program)):
+                if count == self.options.most_device_iterations:
+                    raise self._runaway("this loop has not ended")
+                program.buffers[loop.register] = np.full((1, 1), value, np.int32)
+                yield from self._run(body, program)
 
         return run
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from penguin_ir import Access, Alloc, DType, Function, Instruction, Tensor, dtypes, walk
+from penguin_ir.affine import Predicate
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import ALUOpcode
 from simulator.addressing import Address, Scattered
@@ -17,6 +18,10 @@ from simulator.program import Options, Program
 
 # Integers have no NaN. This is what AWS's simulator leaves in them: wrong, yet a usable index.
 _UNWRITTEN_INTEGER = 4
+
+
+# What last wrote an element of a tensor that is accumulated into. 0 is nothing yet.
+_BY_OTHER, _BY_ACCUMULATION = 1, 2
 
 
 def unwritten(shape: tuple[int, ...], dtype: DType) -> Array:
@@ -90,6 +95,8 @@ class Destination:
         self.address = storage.address(access, skips)
         self.combiner = instruction.combiner
         self.starts_afresh = instruction.starts_afresh
+        self.accumulate = getattr(instruction, "accumulate", True)
+        self.mark = np.asarray(_BY_ACCUMULATION if instruction.starts_afresh else _BY_OTHER, np.uint8)
         unit = storage.flag_unit(access.tensor)
         self.flags = Address(access, np.dtype(f"u{access.dtype.itemsize // unit}"), skips) if unit else None
 
@@ -105,16 +112,18 @@ class Destination:
         if self.combiner is ALUOpcode.add and isinstance(place, Scattered) and not self.starts_afresh:
             self._add_with_repeats(place, np.broadcast_to(value, shape), where)
         else:
-            if self.combiner:
+            is_skipped = isinstance(self.accumulate, Predicate) and not self.accumulate.evaluate(program.values)
+            if self.combiner and not is_skipped:
                 value = self._combined(self.combiner, value, place, flags)
             _store(place, cast(value, self.dtype), where)
         if flags is not None:
-            _store(flags, np.ones((), np.uint8), where)
+            _store(flags, self.mark, where)
 
     def _combined(self, op: ALUOpcode, value: Array, place: Array | Scattered, flags: Any) -> Array:
         held = place.read() if isinstance(place, Scattered) else place
         if flags is not None and self.starts_afresh:
-            is_written = flags.read() if isinstance(flags, Scattered) else flags
+            marks = flags.read() if isinstance(flags, Scattered) else flags
+            is_written = marks == _BY_ACCUMULATION if self.accumulate is None else marks
             if not is_written.all():
                 held = np.where(is_written, held, identity(op, held.dtype))
         return apply(op, held, value)

@@ -34,6 +34,8 @@ class Options:
     output: Callable[[str], None] = print
     # Told of each write to a tensor of this name: the loop indices, and the tile.
     watch: Mapping[str, Callable[[Mapping[Var, int], Array], None]] = field(default_factory=dict)
+    # The release of NKI whose values are wanted, where releases differ.
+    nki_version: tuple[int, int] = (0, 7)
     most_device_iterations: int = 1_000_000
 
 

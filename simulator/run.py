@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from penguin_ir import Access, Function, Instruction, KernelError, Tensor, walk
+from penguin_ir import Access, Dialect, Function, Instruction, KernelError, Tensor, walk
 from penguin_ir.dtypes import Array
 from penguin_ir.passes.sink import sink_allocations
 from simulator.executor import Executor, Run
@@ -28,7 +28,7 @@ def simulate(function: Function, arguments: Sequence[Array], options: Options | 
     written = written_parameters(function)
     given = _bind(function, arguments, written)
     inputs = {tensor: np.asarray(array, order="C") for tensor, array in given.items()}
-    executor = Executor(sink_allocations(function), options, inputs)
+    executor = Executor(sink_allocations(function) if function.dialect is Dialect.beta1 else function, options, inputs)
     grid = tuple(axis.size for axis in function.grid)
     executor.total *= int(np.prod(grid))
     # An on-chip tile that the kernel returns is the last program's.
@@ -40,10 +40,11 @@ def simulate(function: Function, arguments: Sequence[Array], options: Options | 
 
     def collect(result: Any) -> Any:
         if isinstance(result, Access):
-            if result.is_whole and result.tensor in given:
-                return given[result.tensor]
+            if result.tensor in given and result.is_all_in_order and result.shape == result.tensor.shape:
+                return given[result.tensor].view(result.dtype.host) if result.dtype.lane else given[result.tensor]
             tile = executor.storage.address(result).read(last)
-            return tile if result.is_identity else tile.copy()
+            is_all = tile.flags.c_contiguous and tile.nbytes == result.tensor.nbytes and result.tensor not in given
+            return (tile if is_all else tile.copy()).view(result.dtype.host)
         return type(result)(map(collect, result)) if isinstance(result, tuple | list) else result
 
     with np.errstate(all="ignore"):

@@ -45,7 +45,7 @@ class Step:
             return False
         first = self.destinations[0][0]
         uses = [access for access in self.instruction.accesses() if access.tensor is first.tensor]
-        return len(uses) == 1 and uses[0].is_whole and not first.combiner and not first.flags
+        return len(uses) == 1 and uses[0].is_all_in_order and not first.combiner and not first.flags
 
     def run(self, program: Program) -> None:
         part = None

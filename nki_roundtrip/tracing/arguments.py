@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from penguin_ir import DType, KernelError, Shape, dtypes
+from penguin_ir import DType, KernelError, Shape
 from penguin_ir.dtypes import Array, as_dtype
 
 
@@ -24,6 +24,10 @@ class Spec:
 
     def __repr__(self) -> str:
         return f"{self.dtype}[{','.join(map(str, self.shape))}]"
+
+
+class Record:
+    """An object whose attributes are searched for tensors when it is passed to a kernel."""
 
 
 def spec(shape: Iterable[int], dtype: Any = "float32") -> Spec:
@@ -63,7 +67,7 @@ def to_numpy(value: Any) -> Array:
         bits = value.detach().cpu().view(getattr(torch, f"int{8 * dtype.itemsize}"))
         return np.asarray(bits.numpy()).view(dtype.storage)
     array = np.asarray(value)
-    return array.view(np.float32) if as_dtype(array.dtype) is dtypes.tfloat32 else array
+    return array.view(as_dtype(array.dtype).storage) if array.dtype.type is np.void else array
 
 
 def like(example: Any, array: Array) -> Any:
@@ -92,6 +96,8 @@ def map_tensors(value: Any, name: str, change: Callable[[Any, str], Any]) -> Any
         items = value
     elif dataclasses.is_dataclass(value) and not isinstance(value, type):
         items = {field.name: getattr(value, field.name, None) for field in dataclasses.fields(value)}
+    elif isinstance(value, Record):
+        items = vars(value)
     else:
         return value
     mapped = {key: map_tensors(item, f"{name}_{key}", change) for key, item in items.items()}

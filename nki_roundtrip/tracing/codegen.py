@@ -1,14 +1,12 @@
-"""Builds a function's statements while its kernel runs."""
+"""Builds a function's statements while its kernel runs, with loops and program ids left symbolic."""
 
 from __future__ import annotations
 
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from contextvars import ContextVar
 from typing import Any, NamedTuple, NoReturn
 
-from nki_roundtrip.tracing.frames import call_site, source_below
+from nki_roundtrip.tracing.tracer import Tracer, active
 from penguin_ir import (
     Access,
     Alloc,
@@ -17,7 +15,6 @@ from penguin_ir import (
     Instruction,
     KernelError,
     Loop,
-    Source,
     Statement,
     Tensor,
 )
@@ -25,22 +22,9 @@ from penguin_ir.affine import ALWAYS, Predicate, Var
 from penguin_ir.analysis.verify import Verifier, check_tensor
 from penguin_ir.function import Hints, Number, Region
 
-_active: ContextVar[NeuronCodegen | None] = ContextVar("active_codegen", default=None)
-
-
-def is_tracing() -> bool:
-    return _active.get() is not None
-
 
 def current() -> NeuronCodegen:
-    if (codegen := _active.get()) is None:
-        raise KernelError(
-            "nki-api-outside-of-nki-kernel",
-            "this NKI function was called outside a kernel",
-            "decorate the calling function with @nki.jit",
-            call_site(),
-        )
-    return codegen
+    return active(NeuronCodegen)
 
 
 class NeedsProgramIds(BaseException):
@@ -59,11 +43,11 @@ class _Fusion(NamedTuple):
     fused: Instruction
 
 
-class NeuronCodegen:
+class NeuronCodegen(Tracer):
     """Appends statements to the innermost open block, and verifies each as it arrives."""
 
     def __init__(self, function: Function, fixed_ids: Mapping[int, int]) -> None:
-        self.function = function
+        super().__init__(function)
         self.fixed_ids = fixed_ids  # The grid axes along which this trace is of one program.
         self.verifier = Verifier(function.target, function.grid, function.parameters)
         self.open: list[Statement] = []
@@ -74,21 +58,8 @@ class NeuronCodegen:
         self.guards: dict[Tensor, Callable[[bool], None]] = {}
         # Raised at the end if the tensor is still there.
         self.must_vanish: dict[Tensor, KernelError] = {}
-        self.callbacks: dict[int | str, Any] = {}
         self._blocks: list[Block] = [function.body]
         self._fusions: dict[Tensor, _Fusion] = {}
-        self._root = sys._getframe()
-
-    def run_traced(self, kernel: Callable[..., Any], args: Iterable[Any], kwargs: Mapping[str, Any]) -> Any:
-        token = _active.set(self)
-        self._root = sys._getframe()
-        try:
-            return kernel(*args, **kwargs)
-        finally:
-            _active.reset(token)
-
-    def here(self) -> Source | None:
-        return source_below(self._root)
 
     @property
     def last_statement(self) -> Statement | None:

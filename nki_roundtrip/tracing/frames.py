@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import linecache
 import os
+import re
 import sys
 from opcode import opmap
 from types import CodeType, FrameType
@@ -24,6 +26,8 @@ def _opcodes(*names: str) -> frozenset[int]:
 
 _STORES_LOCAL = _opcodes("STORE_FAST", "STORE_DEREF")
 _STORES_THEN_MORE = _opcodes("STORE_FAST_LOAD_FAST", "STORE_FAST_STORE_FAST")
+_LOADS_LOCAL = _opcodes("LOAD_FAST", "LOAD_FAST_CHECK", "LOAD_FAST_BORROW")
+_FILLED = re.compile(r"\s*(?:\w+\.)*?(\w+)(?:\[[^=]*\])*(?:\.append\(|\s*=(?!=))")
 _PREFIXES = _opcodes("CACHE", "EXTENDED_ARG", "NOP")
 
 
@@ -70,20 +74,39 @@ def _next_instruction(frame: FrameType) -> tuple[int, int]:
             return opcode, argument
 
 
-def assigned_name() -> str | None:
+def assigned_name(follow_returns: bool = False) -> str | None:
     """The variable that the user's code is about to store the current call's result in.
 
-    The next bytecode tells, which needs neither the source nor a rewrite of the function.
+    The next bytecode tells, which needs neither the source nor a rewrite of the function. With
+    `follow_returns`, a variable that a helper returns yields to the caller's name for it.
     """
-    frame = user_frame()
+    frame, name = user_frame(), None
     while frame is not None:
         opcode, argument = _next_instruction(frame)
         if opcode in _STORES_LOCAL or opcode in _STORES_THEN_MORE:
             index = argument if opcode in _STORES_LOCAL else argument >> 4
-            return frame.f_code._varname_from_oparg(index)  # type: ignore[attr-defined,no-any-return]
-        if opcode != opmap["RETURN_VALUE"] or frame.f_back is None:
-            return None
-        frame = frame.f_back if not is_ours(frame.f_back.f_code) else _caller_within_trace(frame.f_back)
+            name = frame.f_code._varname_from_oparg(index)  # type: ignore[attr-defined]
+            if not (follow_returns and _is_returned(frame.f_code, index)):
+                break
+        elif opcode != opmap["RETURN_VALUE"]:
+            return (_name_in_source(frame) if follow_returns else None) or name
+        frame = _caller_within_trace(frame.f_back)
+    return name
+
+
+def _is_returned(code: CodeType, index: int) -> bool:
+    # A long function is no allocator's helper, and searching it for every tensor would be slow.
+    tail = code.co_code[-2048:]
+    return index < 256 and any(bytes([load, index, opmap["RETURN_VALUE"]]) in tail for load in _LOADS_LOCAL)
+
+
+def _name_in_source(frame: FrameType) -> str | None:
+    """The list, attribute or item that the current statement fills."""
+    code = frame.f_code
+    line = Source(code, frame.f_lasti).line
+    for text in (linecache.getline(code.co_filename, at) for at in (line, line - 1)):
+        if found := _FILLED.match(text):
+            return found[1]
     return None
 
 

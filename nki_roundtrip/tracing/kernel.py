@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import inspect
-import itertools
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from nki_roundtrip.tracing.arguments import Spec, map_tensors, spec_of
-from nki_roundtrip.tracing.codegen import NeedsProgramIds, NeuronCodegen, is_tracing
 from nki_roundtrip.tracing.errors import source_of
 from nki_roundtrip.tracing.frames import call_site
-from nki_roundtrip.tracing.programs import join_programs
+from nki_roundtrip.tracing.programs import trace_symbolically
+from nki_roundtrip.tracing.tracer import Tracer, environment, is_tracing
 from penguin_ir import (
     AxisType,
     Dialect,
@@ -60,12 +59,18 @@ class Frontend:
     wrap: Callable[[Tensor], Any]  # Gives the object that the kernel sees for a parameter.
     unwrap: Callable[[Any], Any]  # Gives the IR for what the kernel returns.
     finish: Callable[[Function], Function]  # Applies the rules that need the whole function.
+    trace_programs: Callable[[Function, Callable[[Tracer], Any]], Function] = trace_symbolically
 
 
 class Trace(NamedTuple):
     function: Function
     tensors: list[Any]  # The caller's value for each parameter.
     callbacks: dict[int | str, Any]  # Given to custom ops in the kernel.
+
+
+def default_target(fallback: Target) -> Target:
+    override = environment().get("NEURON_PLATFORM_TARGET_OVERRIDE")
+    return target_named(override) if override else fallback
 
 
 class Kernel:
@@ -140,10 +145,8 @@ class Kernel:
         parameter = self.__signature__.parameters.get(name)
         annotation = parameter and parameter.annotation
         if isinstance(annotation, str):  # Under `from __future__ import annotations`.
-            try:
+            with contextlib.suppress(Exception):  # Or else it is plain text, for the front end to read.
                 annotation = eval(annotation, getattr(self.func, "__globals__", {}))
-            except (NameError, AttributeError, SyntaxError):
-                return Annotation()
         return self.frontend.annotation(annotation)
 
     def trace(self, arguments: Mapping[str, Any]) -> Trace:
@@ -166,21 +169,17 @@ class Kernel:
 
         for name, value in bound.arguments.items():
             bound.arguments[name] = map_tensors(value, name, parameter)
-        override = os.environ.get("NEURON_PLATFORM_TARGET_OVERRIDE")
-        target = self.target or (target_named(override) if override else self.frontend.default_target)
+        target = self.target or default_target(self.frontend.default_target)
         grid = tuple(GridAxis.over(f"pid{position}", factors) for position, factors in enumerate(self.grid))
         callbacks: dict[int | str, Any] = {}
 
-        def trace_program(ids: Mapping[int, int]) -> Function:
-            function = Function(
-                self.__name__, self.frontend.dialect, target, grid, tuple(given), [], None, self.directives
-            )
-            codegen = NeuronCodegen(function, ids)
-            result = codegen.run_traced(self.frontend.prepare(self.func), bound.args, bound.kwargs)
-            callbacks.update(codegen.callbacks)
-            return codegen.finish(self.frontend.unwrap(result))
+        def run(tracer: Tracer) -> Any:
+            result = tracer.run_traced(self.frontend.prepare(self.func), bound.args, bound.kwargs)
+            callbacks.update(tracer.callbacks)
+            return self.frontend.unwrap(result)
 
-        function = self.frontend.finish(_trace_programs(trace_program, [axis.size for axis in grid]))
+        outline = Function(self.__name__, self.frontend.dialect, target, grid, tuple(given), [], None, self.directives)
+        function = self.frontend.finish(self.frontend.trace_programs(outline, run))
         return Trace(function, list(given.values()), callbacks)
 
     def _parameter(self, value: Any, name: str) -> Tensor:
@@ -198,16 +197,3 @@ class Kernel:
         tensor = Tensor(found.shape, dtype, Memory.shared_hbm, mutable=annotation.mutable, name=name)
         check_tensor(tensor)
         return tensor
-
-
-def _trace_programs(trace_program: Callable[[Mapping[int, int]], Function], grid: list[int]) -> Function:
-    """Traces once for the whole grid, or once for each id along the axes whose value Python asks for."""
-    axes: list[int] = []
-    while True:
-        programs = [dict(zip(axes, ids, strict=True)) for ids in itertools.product(*(range(grid[a]) for a in axes))]
-        try:
-            traces = [(ids, trace_program(ids)) for ids in programs]
-        except NeedsProgramIds as need:
-            axes = sorted({*axes, *need.axes})
-        else:
-            return join_programs(list(traces)) if axes else traces[0][1]

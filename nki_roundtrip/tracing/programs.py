@@ -1,17 +1,39 @@
-"""Joins the traces of programs that differ into one function."""
+"""Traces a grid once, or else each program that differs, and joins those into one function."""
 
 from __future__ import annotations
 
 import dataclasses
 import functools
-from collections.abc import Mapping
+import itertools
+from collections.abc import Callable, Mapping
+from typing import Any
 
+from nki_roundtrip.tracing.codegen import NeedsProgramIds, NeuronCodegen
+from nki_roundtrip.tracing.tracer import Tracer
 from penguin_ir import Access, Alloc, Function, If, KernelError, Memory, Tensor, first_difference
 from penguin_ir.affine import Expr, Predicate
 from penguin_ir.passes.rewrite import map_accesses
 
 
-def join_programs(traces: list[tuple[Mapping[int, int], Function]]) -> Function:
+def trace_symbolically(outline: Function, run: Callable[[Tracer], Any]) -> Function:
+    """Traces once for the whole grid, or once for each id along the axes whose value Python asks for."""
+
+    def trace_program(ids: Mapping[int, int]) -> Function:
+        codegen = NeuronCodegen(dataclasses.replace(outline, body=[]), ids)
+        return codegen.finish(run(codegen))
+
+    axes: list[int] = []
+    while True:
+        points = itertools.product(*(range(outline.grid[axis].size) for axis in axes))
+        try:
+            traces = [(ids, trace_program(ids)) for ids in (dict(zip(axes, point, strict=True)) for point in points)]
+        except NeedsProgramIds as need:
+            axes = sorted({*axes, *need.axes})
+        else:
+            return _joined(list(traces)) if axes else traces[0][1]
+
+
+def _joined(traces: list[tuple[Mapping[int, int], Function]]) -> Function:
     """Puts each body under a test of its program ids, after the tensors that all of them share."""
     first = traces[0][1]
     shared = _shared_allocations(first)

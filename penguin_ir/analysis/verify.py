@@ -11,7 +11,7 @@ from penguin_ir.access import Access
 from penguin_ir.affine import ALWAYS, Predicate, TileAxis, Var
 from penguin_ir.analysis.bounds import check_bounds, doubtful_dims
 from penguin_ir.diagnostics import KernelError
-from penguin_ir.function import Alloc, Block, DoWhile, Function, GridAxis, If, Loop, Statement
+from penguin_ir.function import Alloc, Block, DeviceLoop, DoWhile, Function, GridAxis, If, Loop, Statement
 from penguin_ir.instructions import Instruction, Layout, Operand
 from penguin_ir.targets import PARTITIONS, Target
 from penguin_ir.tensor import Tensor
@@ -80,8 +80,10 @@ class Verifier:
             for guard, block in zip((statement.condition, ~statement.condition), statement.blocks, strict=True):
                 with self._scope(guard):
                     self.check_block(block)
-        elif isinstance(statement, DoWhile):
+        elif isinstance(statement, DoWhile | DeviceLoop):
             with self._scope():
+                if isinstance(statement, DeviceLoop):
+                    self.bind(statement.register)
                 self.check_block(statement.body)
                 for access in statement.accesses():
                     self.check_access(access)
@@ -160,7 +162,7 @@ def check_operands(instruction: Instruction, target: Target) -> None:
     instruction.check(target)
     if (dst := getattr(instruction, "dst", None)) is not None:
         wanted = instruction.result_shape()
-        if dst.partitions != wanted[0] or dst.size != math.prod(wanted):
+        if dst.size != math.prod(wanted) or (dst.partitions != wanted[0] and instruction.keeps_partitions):
             raise instruction.refuse(
                 "store-dst-shape-smaller-than-other-shape" if dst.size < math.prod(wanted) else "shape-mismatch",
                 f"{instruction.describe('dst')} cannot take a result of shape {wanted}",
@@ -186,6 +188,8 @@ def _check_placement(instruction: Instruction, operand: Operand, access: Access)
 def _check_layout(instruction: Instruction, operand: Operand, access: Access) -> None:
     layout, domain = instruction.layout(operand), instruction.domain
     if layout is Layout.OWN or (access.shape == domain and layout is not Layout.VECTOR):
+        return
+    if layout is Layout.TILE and not instruction.keeps_partitions and access.size == math.prod(domain):
         return
     wanted_free = {Layout.TILE: math.prod(domain[1:]), Layout.VECTOR: 1, Layout.ROWS: access.free_size}[layout]
     if (access.partitions, access.free_size) == (domain[0], wanted_free):

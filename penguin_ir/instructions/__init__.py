@@ -1,6 +1,7 @@
 """Every instruction, declared once."""
 
 from penguin_ir.instructions.base import INSTRUCTIONS, Instruction, Layout, Operand, Scalar, Value
+from penguin_ir.instructions.cores import CoreBarrierOp, RegisterLoadOp, RegisterMoveOp, RegisterStoreOp, SendRecvOp
 from penguin_ir.instructions.effects import (
     CustomOp,
     DevicePrintOp,
@@ -60,6 +61,7 @@ __all__ = [
     "AllReduceOp",
     "AtomicRMWOp",
     "BroadcastPartition",
+    "CoreBarrierOp",
     "CustomOp",
     "DMACopyOp",
     "DMATransposeCopy",
@@ -82,8 +84,12 @@ __all__ = [
     "RandomSeedOp",
     "RangeSelect",
     "ReciprocalOp",
+    "RegisterLoadOp",
+    "RegisterMoveOp",
+    "RegisterStoreOp",
     "Scalar",
     "SelectReduce",
+    "SendRecvOp",
     "StreamShuffleInst",
     "SundaBNAggr",
     "SundaBNStats",

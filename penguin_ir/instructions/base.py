@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import math
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import MISSING, dataclass, field
 from enum import Enum, auto
@@ -13,7 +14,7 @@ from penguin_ir.access import Access
 from penguin_ir.affine import ALWAYS, Expr, Predicate, Var, tile_index
 from penguin_ir.diagnostics import KernelError
 from penguin_ir.dtypes import DType
-from penguin_ir.enums import ALUOpcode, Engine, Memory
+from penguin_ir.enums import ALUOpcode, Dialect, Engine, Memory
 from penguin_ir.function import Hints, Number, Statement
 from penguin_ir.targets import Target
 from penguin_ir.tensor import Shape
@@ -28,6 +29,7 @@ PSUM = frozenset({Memory.psum})
 HBM = frozenset({Memory.private_hbm, Memory.shared_hbm})
 ON_CHIP = SBUF | PSUM
 ANYWHERE = ON_CHIP | HBM
+REGISTER = frozenset({Memory.register})
 
 
 class Layout(Enum):
@@ -89,6 +91,7 @@ class Instruction(Statement):
     inputs: ClassVar[tuple[Operand, ...]]
     outputs: ClassVar[tuple[Operand, ...]]
     defaults: ClassVar[dict[str, Any]]  # Every field of the subclass in order; MISSING if it is required.
+    affine_fields: ClassVar[frozenset[str]]  # Those whose integers may depend on loop variables.
 
     def __init_subclass__(cls, mnemonic: str, engines: tuple[Engine, ...]) -> None:
         dataclass(eq=False, repr=False, kw_only=True, match_args=False)(cls)
@@ -97,6 +100,7 @@ class Instruction(Statement):
         cls.engines = engines
         cls.defaults = {f.name: f.default for f in own}
         cls.operands = tuple(Operand(f.name, *f.metadata["operand"]) for f in own if f.metadata)
+        cls.affine_fields = frozenset(f.name for f in own if re.search(r"\b(Expr|Scalar|Value)\b", str(f.type)))
         cls.inputs = tuple(operand for operand in cls.operands if not operand.is_written)
         cls.outputs = tuple(operand for operand in cls.operands if operand.is_written)
         INSTRUCTIONS.append(cls)
@@ -138,6 +142,10 @@ class Instruction(Statement):
 
     # With a combiner: whether an element that was never written is overwritten instead.
     starts_afresh: ClassVar[bool] = False
+    # DMA streams elements in order, so its operands need only have equally many.
+    keeps_partitions: ClassVar[bool] = True
+    # The generations of NKI that have the instruction.
+    dialects: ClassVar[tuple[Dialect, ...]] = tuple(Dialect)
 
     def check(self, target: Target) -> None:
         """Raises if a rule beyond the operands' layouts and memories is broken."""

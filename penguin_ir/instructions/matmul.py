@@ -6,7 +6,7 @@ import math
 
 from penguin_ir import dtypes
 from penguin_ir.access import Access
-from penguin_ir.affine import Expr
+from penguin_ir.affine import Expr, Predicate
 from penguin_ir.dtypes import DType
 from penguin_ir.enums import ALUOpcode, Engine, Memory, PerfMode
 from penguin_ir.instructions.base import PSUM, SBUF, AxisMap, Instruction, Layout, Operand, reads, writes
@@ -17,7 +17,8 @@ _VECTOR_TRANSPOSE_MAX = 32
 
 
 class MatMulOp(Instruction, mnemonic="nc_matmul", engines=(Engine.tensor,)):
-    """`stationary.T @ moving` in float32. With `accumulate`, added to whatever `dst` has been given.
+    """`stationary.T @ moving` in float32. Where `accumulate` holds, it is added to whatever `dst` has
+    been given; where it is None, only to what an earlier matmul wrote.
 
     The domain is the contracted axes, then the free axes of `stationary`, then those of `moving`.
     """
@@ -28,7 +29,7 @@ class MatMulOp(Instruction, mnemonic="nc_matmul", engines=(Engine.tensor,)):
     is_stationary_onezero: bool = False
     is_moving_onezero: bool = False
     is_transpose: bool = False
-    accumulate: bool = False
+    accumulate: bool | Predicate | None = False
     tile_position: tuple[int | Expr, ...] = ()
     tile_size: tuple[int | Expr, ...] = ()
     perf_mode: PerfMode = PerfMode.none
@@ -45,7 +46,7 @@ class MatMulOp(Instruction, mnemonic="nc_matmul", engines=(Engine.tensor,)):
 
     @property
     def combiner(self) -> ALUOpcode | None:
-        return ALUOpcode.add if self.accumulate else None
+        return None if self.accumulate is False else ALUOpcode.add
 
     def result_shape(self) -> Shape:
         contracted = self.contracted_rank

@@ -24,7 +24,7 @@ from penguin_ir.tensor import Shape
 _COPY_ENGINES = (Engine.vector, Engine.scalar, Engine.gpsimd)
 
 
-class DMACopyOp(Instruction, mnemonic="dma_copy", engines=(Engine.dma,)):
+class DMACopyOp(Instruction, mnemonic="dma_copy", engines=(Engine.dma, Engine.sync, Engine.scalar, Engine.gpsimd)):
     """Copies between any two memories, as loads and stores do."""
 
     dst: Access = writes(memories=HBM | SBUF, indirect=True)
@@ -32,6 +32,10 @@ class DMACopyOp(Instruction, mnemonic="dma_copy", engines=(Engine.dma,)):
     dst_rmw_op: ALUOpcode | None = None
     oob_mode: OobMode = OobMode.error
     dge_mode: DgeMode = DgeMode.unknown
+    priority: int | None = None
+    engine: Engine = Engine.unknown
+
+    keeps_partitions = False
 
     @property
     def combiner(self) -> ALUOpcode | None:
@@ -62,6 +66,8 @@ class DMATransposeCopy(Instruction, mnemonic="dma_transpose", engines=(Engine.dm
     dst: Access = writes(Layout.OWN, SBUF)
     src: Access = reads(memories=HBM | SBUF, indirect=True)
     dge_mode: DgeMode = DgeMode.unknown
+    oob_mode: OobMode = OobMode.error
+    priority: int | None = None
 
     @property
     def axes(self) -> Shape:

@@ -30,7 +30,9 @@ def copy(op: ir.Instruction, program: Program, src: Array | Partial) -> Array | 
 
 
 @meaning(ir.DMATransposeCopy, keeps_axes=True)
-def dma_transpose(op: ir.DMATransposeCopy, program: Program, src: Array) -> Array:
+def dma_transpose(op: ir.DMATransposeCopy, program: Program, src: Array | Partial) -> Array | Partial:
+    if isinstance(src, Partial):
+        return Partial(*(array.swapaxes(-len(op.axes), -1) for array in src))
     return src.swapaxes(-len(op.axes), -1)
 
 

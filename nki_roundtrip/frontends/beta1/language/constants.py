@@ -8,7 +8,8 @@ import ml_dtypes
 import numpy as np
 
 from nki_roundtrip.frontends.beta1.tile import TFLOAT32, Tile
-from nki_roundtrip.tracing.codegen import current, is_tracing
+from nki_roundtrip.tracing.codegen import current
+from nki_roundtrip.tracing.tracer import is_tracing
 from penguin_ir import dtypes, targets
 from penguin_ir.dtypes import as_dtype
 from simulator import cast

@@ -1,0 +1,72 @@
+"""`nki.isa`."""
+
+from typing import NoReturn
+
+from nki_roundtrip.frontends.current.isa.constants import (
+    dge_mode,
+    dma_engine,
+    engine,
+    gpsimd_engine,
+    matmul_perf_mode,
+    nc_version,
+    oob_mode,
+    reduce_cmd,
+    scalar_engine,
+    tensor_engine,
+    unknown_engine,
+    vector_engine,
+)
+from nki_roundtrip.frontends.current.isa.cores import (
+    core_barrier,
+    get_nc_sub_version,
+    get_nc_version,
+    register_alloc,
+    register_load,
+    register_move,
+    register_store,
+    sendrecv,
+)
+from nki_roundtrip.frontends.current.isa.elementwise import (
+    activation,
+    activation_reduce,
+    dropout,
+    reciprocal,
+    scalar_tensor_tensor,
+    tensor_scalar,
+    tensor_scalar_reduce,
+    tensor_tensor,
+)
+from nki_roundtrip.frontends.current.isa.matmul import nc_matmul, nc_transpose
+from nki_roundtrip.frontends.current.isa.movement import (
+    dma_copy,
+    dma_transpose,
+    local_gather,
+    memset,
+    nc_n_gather,
+    nc_stream_shuffle,
+    tensor_copy,
+)
+from nki_roundtrip.frontends.current.isa.patterns import affine_select, iota
+from nki_roundtrip.frontends.current.isa.reduction import (
+    bn_aggr,
+    bn_stats,
+    tensor_partition_reduce,
+    tensor_reduce,
+    tensor_scalar_cumulative,
+    tensor_tensor_scan,
+)
+from nki_roundtrip.frontends.current.isa.selection import (
+    max8,
+    nc_find_index8,
+    nc_match_replace8,
+    range_select,
+    select_reduce,
+    sequence_bounds,
+    tensor_copy_predicated,
+)
+from nki_roundtrip.frontends.current.registers import VirtualRegister
+from nki_roundtrip.frontends.lookup import unknown_name
+
+
+def __getattr__(name: str) -> NoReturn:
+    unknown_name("nki.isa", name, globals())

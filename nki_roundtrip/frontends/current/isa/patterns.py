@@ -1,0 +1,68 @@
+"""Instructions that generate integers from a pattern of steps and counts."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from nki_roundtrip.frontends.current.operands import emit, integer, integers, tile
+from nki_roundtrip.frontends.current.strides import restrided, terms_of
+from nki_roundtrip.frontends.current.tensor import NkiTensor
+from nki_roundtrip.frontends.values import alu_op, number
+from penguin_ir import instructions as ir
+from penguin_ir.affine import Expr, Predicate
+from penguin_ir.diagnostics import KernelTypeError
+from penguin_ir.enums import ALUOpcode
+
+_TESTS = {
+    ALUOpcode.equal: lambda value: Predicate.of(value, is_equality=True),
+    ALUOpcode.not_equal: lambda value: ~Predicate.of(value, is_equality=True),
+    ALUOpcode.greater_equal: lambda value: Predicate.of(value),
+    ALUOpcode.greater: lambda value: Predicate.of(value - 1),
+    ALUOpcode.less_equal: lambda value: Predicate.of(-value),
+    ALUOpcode.less: lambda value: Predicate.of(-value - 1),
+}
+
+
+def _over(view: NkiTensor, pattern: Any, offset: Any, channel_multiplier: Any) -> tuple[NkiTensor, Expr]:
+    """The view, with its axes split further if the pattern needs that, and the pattern over its axes."""
+    tile(view, "the tile")
+    steps, counts = (integers([pair[field] for pair in pattern], "pattern") for field in (0, 1))
+    if math.prod(counts) != math.prod(view.shape[1:]):
+        raise view.refuse(
+            "shape-mismatch", f"does not fit the pattern {pattern}", "make the counts multiply to its free size"
+        )
+    if restrided(counts, steps, view.shape[1:]) is None:
+        view = view.reshape((view.shape[0], *counts))
+    strides = (integer(channel_multiplier, "channel_multiplier"), *(restrided(counts, steps, view.shape[1:]) or ()))
+    return view, Expr(integer(offset, "offset"), terms_of(view.shape, strides))
+
+
+def iota(dst: NkiTensor, pattern: Any, offset: Any = 0, channel_multiplier: int = 0, name: str | None = None) -> None:
+    view, expr = _over(dst, pattern, offset, channel_multiplier)
+    emit(ir.IndexValueInst(dst=view.access(), expr=expr), name)
+
+
+def affine_select(
+    dst: NkiTensor,
+    pattern: Any,
+    channel_multiplier: int,
+    on_true_tile: NkiTensor,
+    on_false_value: Any,
+    cmp_op: Any = None,
+    offset: Any = 0,
+    name: str | None = None,
+) -> None:
+    test = _TESTS.get(ALUOpcode.equal if cmp_op is None else alu_op(cmp_op, "cmp_op"))
+    if test is None:
+        raise KernelTypeError(
+            "unsupported-operator", f"cmp_op cannot be {cmp_op.__name__}", "use a comparison, such as nl.less"
+        )
+    view, expr = _over(on_true_tile, pattern, offset, channel_multiplier)
+    instruction = ir.AffSelTensorScalarOp(
+        dst=tile(dst, "dst"),
+        pred=test(expr),
+        on_true_tile=view.access(),
+        on_false_value=number(on_false_value, "on_false_value"),
+    )
+    emit(instruction, name)

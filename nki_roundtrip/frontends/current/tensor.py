@@ -1,0 +1,332 @@
+"""`NkiTensor`: every way to take one view of a tensor from another."""
+
+from __future__ import annotations
+
+import builtins
+import math
+import operator
+from collections.abc import Iterator
+from typing import Any, NamedTuple, NoReturn
+
+from nki_roundtrip.frontends import current
+from nki_roundtrip.frontends.current.strides import extent, restrided, with_inferred_size
+from nki_roundtrip.frontends.current.view import RunTimeOffset, View, as_shape
+from nki_roundtrip.frontends.lookup import unknown_name
+from penguin_ir import Shape
+from penguin_ir.access import row_major_strides
+from penguin_ir.diagnostics import KernelTypeError, OutOfBoundsError
+from penguin_ir.dtypes import as_dtype
+
+_ALL = slice(None)
+
+
+class DynamicSlice(NamedTuple):
+    """What `nl.ds` gives for a start that is known only at run time."""
+
+    start: View
+    size: int
+
+
+class NkiTensor(View):
+    """On chip, axis 0 runs over partitions, and a view keeps it there."""
+
+    __slots__ = ()
+
+    def __class_getitem__(cls, key: Any) -> type[NkiTensor]:
+        return cls  # As an annotation.
+
+    def __getitem__(self, key: Any) -> NkiTensor:
+        items = key if type(key) is tuple else (key,)
+        shape, strides, offset = [], [], self.offset
+        run_time = None
+        axis = 0
+        for at, item in enumerate(items):
+            if item is Ellipsis:
+                given = sum(other is not None for other in items) - 1
+                return self[(*items[:at], *[_ALL] * (self.ndim - given), *items[at + 1 :])]
+            if item is None:
+                shape.append(1)
+                strides.append(1)
+                continue
+            if axis == len(self.shape):
+                raise self.refuse("too-many-indices", f"is given {len(items)} indices", f"give it at most {axis}")
+            size, stride = self.shape[axis], self.strides[axis]
+            if type(item) is builtins.slice:
+                start, count, step = (0, size, 1) if item == _ALL else self._run(axis, item)
+                shape.append(count)
+                strides.append(stride * step)
+                offset += start * stride
+            elif isinstance(item, View | DynamicSlice):
+                run_time = self._run_time_index(axis, item.start if isinstance(item, DynamicSlice) else item, run_time)
+                shape += [item.size] * isinstance(item, DynamicSlice)
+                strides += [stride] * isinstance(item, DynamicSlice)
+            else:
+                offset += self._position(axis, item) * stride
+                if axis == 0 and self.storage.memory.on_chip:
+                    shape.append(1)
+                    strides.append(stride)
+            axis += 1
+        if self.run_time and self.run_time.is_vector and items and items[0] != _ALL:
+            self._keep_axis_0("sliced")
+        view = self._with((*shape, *self.shape[axis:]), (*strides, *self.strides[axis:]), offset)
+        view.run_time = run_time or self.run_time
+        return view
+
+    def _integer(self, value: Any) -> int:
+        try:
+            return operator.index(value)
+        except TypeError:
+            problem = f"`{self.storage.name}` is indexed by {value!r}"
+            raise KernelTypeError(
+                "invalid-index", problem, "use integers, slices or nl.ds; `//` keeps a division whole"
+            ) from None
+
+    def _position(self, axis: int, index: Any) -> int:
+        position, size = self._integer(index), self.shape[axis]
+        if not -size <= position < size:
+            raise self._out_of_bounds(axis, f"index {position}")
+        return position % size
+
+    def _run(self, axis: int, item: builtins.slice) -> tuple[int, int, int]:
+        """The start, length and step of a slice. Unlike Python's, it may not reach past the end."""
+        size = self.shape[axis]
+        start, stop, step = (
+            None if bound is None else self._integer(bound) for bound in (item.start, item.stop, item.step)
+        )
+        # A stride may put the stop past the end, as long as no element lies there.
+        if abs(start or 0) > size or (
+            stop is not None and stop > size and range(start or 0, stop, abs(step or 1))[-1] >= size
+        ):
+            raise self._out_of_bounds(axis, f"the slice {start or 0}:{size if stop is None else stop}")
+        run = range(*builtins.slice(start, stop, step or 1).indices(size))
+        if not run or step == 0:
+            raise self.refuse(
+                "empty-slice", f"is sliced to nothing by {start}:{stop} on axis {axis}", "make it stop after it starts"
+            )
+        return run.start, len(run), run.step
+
+    def _out_of_bounds(self, axis: int, what: str) -> OutOfBoundsError:
+        return OutOfBoundsError(
+            "tensor-access-out-of-bound",
+            f"{what} is out of bounds for axis {axis} of `{self.storage.name}`, whose shape is {self.shape}",
+            f"keep within {self.shape[axis]}; `min` gives a last tile its shorter size",
+        )
+
+    def _run_time_index(
+        self, axis: int, index: View, earlier: RunTimeOffset | None = None, is_vector: bool = False
+    ) -> RunTimeOffset:
+        if self.run_time or earlier:
+            raise self.refuse(
+                "unsupported-feature", "already has a run-time index", "add the indices into one tile first"
+            )
+        if not is_vector and index.size != 1:
+            raise index.refuse(
+                "shape-mismatch", "is used as one run-time index", "pass one element, or use vector_offset"
+            )
+        if index.run_time or not (index.storage.memory.on_chip or index.storage.memory.name == "register"):
+            raise index.refuse(
+                "unsupported-memory",
+                "holds run-time indices, and is not a plain tile in SBUF",
+                "copy it into one first",
+            )
+        return RunTimeOffset(index, self.strides[axis], is_vector)
+
+    def _keep_axis_0(self, verb: str, is_touched: bool = True) -> None:
+        is_vector = self.run_time is not None and self.run_time.is_vector
+        if is_touched and (self.storage.memory.on_chip or is_vector):
+            what = "run-time rows" if is_vector else "partitions"
+            raise self.refuse(
+                "invalid-view", f"cannot have axis 0 {verb}: it runs over {what}", "leave axis 0 as it is"
+            )
+
+    def _axis(self, dim: int, extra: int = 0) -> int:
+        if not -self.ndim - extra <= dim < self.ndim + extra:
+            raise self.refuse("invalid-axis", f"has no axis {dim}", f"use an axis below {self.ndim + extra}")
+        return dim % (self.ndim + extra)
+
+    def _replaced(self, first: int, stop: int, shape: Shape, strides: Shape) -> NkiTensor:
+        return self._with(
+            self.shape[:first] + shape + self.shape[stop:],
+            self.strides[:first] + strides + self.strides[stop:],
+            self.offset,
+        )
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        target = self[key]
+        if not isinstance(value, View):
+            current.isa.memset(target, value)
+        elif value.access() != target.access():
+            on_chip = target.storage.memory.on_chip and value.storage.memory.on_chip
+            (current.isa.tensor_copy if on_chip else current.isa.dma_copy)(target, value)
+
+    def slice(self, dim: int, start: int, end: int, step: int = 1) -> NkiTensor:
+        return self[(*[_ALL] * self._axis(dim), builtins.slice(start, end, step))]
+
+    def select(self, dim: int, index: Any) -> NkiTensor:
+        return self[(*[_ALL] * self._axis(dim), index)]
+
+    def vector_select(self, dim: int, vector_offset: View) -> NkiTensor:
+        if dim != 0 or self.storage.memory.on_chip:
+            raise self.refuse(
+                "invalid-view", "cannot be gathered from like this", "use vector_select on axis 0 of a tensor in HBM"
+            )
+        view = self._replaced(0, 1, vector_offset.shape[:1], (0,))
+        view.run_time = self._run_time_index(0, vector_offset, is_vector=True)
+        return view
+
+    def permute(self, dims: Any) -> NkiTensor:
+        order = [self._axis(dim) for dim in dims]
+        if sorted(order) != list(range(self.ndim)):
+            raise self.refuse("invalid-axis", f"cannot be permuted by {tuple(dims)}", "name each axis once")
+        self._keep_axis_0("moved", order[0] != 0)
+        return self._with(tuple(self.shape[a] for a in order), tuple(self.strides[a] for a in order), self.offset)
+
+    def broadcast(self, dim: int, size: int) -> NkiTensor:
+        axis = self._single(dim)
+        self._keep_axis_0("broadcast", axis == 0 and size > 1)
+        return self._replaced(axis, axis + 1, as_shape(size), (0,))
+
+    def expand_dim(self, dim: int) -> NkiTensor:
+        axis = self._axis(dim, extra=1)
+        self._keep_axis_0("moved", axis == 0)
+        return self._replaced(axis, axis, (1,), (self.shape[axis] * self.strides[axis] if axis < self.ndim else 1,))
+
+    def squeeze_dim(self, dim: int) -> NkiTensor:
+        axis = self._single(dim)
+        self._keep_axis_0("removed", axis == 0)
+        return self._replaced(axis, axis + 1, (), ())
+
+    def _single(self, dim: int) -> int:
+        if self.shape[self._axis(dim)] != 1:
+            raise self.refuse(
+                "shape-mismatch", f"has more than one element along axis {dim}", "pick an axis of one element"
+            )
+        return self._axis(dim)
+
+    def reshape_dim(self, dim: int, shape: Any) -> NkiTensor:
+        return self._reshaped(self._axis(dim), self._axis(dim) + 1, as_shape(shape))
+
+    def flatten_dims(self, start_dim: int, end_dim: int) -> NkiTensor:
+        return self._reshaped(self._axis(start_dim), self._axis(end_dim) + 1, (-1,))
+
+    def reshape(self, shape: Any, *more: int) -> NkiTensor:
+        return self._reshaped(0, self.ndim, as_shape((shape, *more) if more else shape))
+
+    def _reshaped(self, first: int, stop: int, shape: Shape) -> NkiTensor:
+        old = self.shape[first:stop]
+        shape = with_inferred_size(shape, math.prod(old))
+        if math.prod(shape) != math.prod(old) or min(shape, default=1) < 1:
+            raise self.refuse("shape-mismatch", f"cannot have {old} reshaped to {shape}", "keep the number of elements")
+        keeps_first = first == 0 and shape[:1] == old[:1]
+        self._keep_axis_0("reshaped", first == 0 and not keeps_first)
+        if keeps_first:
+            first, old, shape = 1, old[1:], shape[1:]
+        strides = restrided(old, self.strides[first:stop], shape)
+        if strides is None:
+            raise self.refuse(
+                "invalid-view",
+                f"is not laid out so that {old} can be read as {shape}",
+                "copy it into a new tensor first",
+            )
+        return self._replaced(first, stop, shape, strides)
+
+    def rearrange(self, src_pattern: Any, dst_pattern: Any, fixed_sizes: dict[str, int] | None = None) -> NkiTensor:
+        groups, wanted = (
+            [(g,) if isinstance(g, str) else tuple(g) for g in pattern] for pattern in (src_pattern, dst_pattern)
+        )
+        names = [name for group in groups for name in group]
+        if len(groups) != self.ndim or sorted(names) != sorted(name for group in wanted for name in group):
+            raise self.refuse(
+                "invalid-axis", f"cannot go from {src_pattern} to {dst_pattern}", "name each axis once in both"
+            )
+        view = self
+        for axis in reversed(range(self.ndim)):
+            view = view.reshape_dim(axis, [(fixed_sizes or {}).get(name, -1) for name in groups[axis]])
+        view = view.permute([names.index(name) for group in wanted for name in group])
+        for axis, group in enumerate(wanted):
+            view = view.flatten_dims(axis, axis + len(group) - 1)
+        return view
+
+    def view(self, dtype: Any) -> NkiTensor:
+        old, element = self.element.itemsize, as_dtype(dtype)
+        new = element.itemsize
+        shape, strides, offset = self.shape, self.strides, self.offset
+        if new != old:
+            outer = [stride for stride, size in zip(strides[:-1], shape, strict=False) if size > 1]
+            is_aligned = not any(count * old % new for count in (shape[-1], offset, *outer))
+            if not is_aligned or (strides[-1] != 1 and shape[-1] > 1) or self.run_time:
+                raise self.refuse(
+                    "invalid-view",
+                    f"cannot be viewed as {element}",
+                    f"make its last axis contiguous, and a whole number of {element} elements",
+                )
+            shape, offset = (*shape[:-1], shape[-1] * old // new), offset * old // new
+            strides = (*(stride * old // new for stride in strides[:-1]), 1)
+        return NkiTensor(self.storage, element, shape, strides, offset, self.run_time)
+
+    def ap(
+        self,
+        pattern: Any,
+        offset: int | None = None,
+        scalar_offset: Any = None,
+        vector_offset: Any = None,
+        indirect_dim: int = 0,
+        dtype: Any = None,
+    ) -> NkiTensor:
+        element = self.element if dtype is None else as_dtype(dtype)
+        strides, shape = (as_shape([pair[field] for pair in pattern]) for field in (0, 1))
+        start = self.offset * self.element.itemsize // element.itemsize + self._integer(offset or 0)
+        run_time = self.run_time
+        if scalar_offset is not None and not isinstance(scalar_offset, View):
+            start += self._integer(scalar_offset) * self.strides[self._axis(indirect_dim)]
+        elif scalar_offset is not None or vector_offset is not None:
+            is_vector = vector_offset is not None
+            found = self._run_time_index(
+                self._axis(indirect_dim), vector_offset if is_vector else scalar_offset, None, is_vector
+            )
+            run_time = found._replace(stride=max(1, found.stride * self.element.itemsize // element.itemsize))
+            if is_vector:
+                if shape[0] > vector_offset.size:
+                    raise vector_offset.refuse(
+                        "shape-mismatch", f"has too few indices for {shape[0]} rows", "give one for each row"
+                    )
+                strides = (0, *strides[1:])
+        if min(shape, default=0) < 1:
+            raise self.refuse("invalid-shape", f"is given the pattern {pattern}", "make every count at least 1")
+        view = NkiTensor(self.storage, element, shape, strides, start, run_time)
+        low, high = extent(shape, strides)
+        if run_time is None and (start + low < 0 or start + high >= view.capacity):
+            raise OutOfBoundsError(
+                "tensor-access-out-of-bound",
+                f"the pattern {pattern} at offset {start} reaches elements {start + low} to {start + high} "
+                f"of `{self.storage.name}`, which has {view.capacity} in the shape {self.storage.shape}",
+                "correct the strides, counts or offset",
+            )
+        return view._with(shape, strides, start)
+
+    def indirect(self, index: View, num_elem: int | None = None) -> NoReturn:
+        raise self.refuse(
+            "unsupported-feature", "is given `.indirect()`, which is not supported", "gather with nisa.local_gather"
+        )
+
+    def get_pattern(self) -> list[list[int]]:
+        return [[stride, size] for stride, size in zip(self.strides, self.shape, strict=True)]
+
+    def is_contiguous(self) -> bool:
+        axes = list(zip(self.shape, self.strides, row_major_strides(self.shape), strict=True))
+        return all(size == 1 or stride == dense for size, stride, dense in axes[self.storage.memory.on_chip :])
+
+    def is_indirect(self) -> bool:
+        return self.run_time is not None
+
+    def __bool__(self) -> bool:
+        return True  # Kernels write `if bias:` to ask whether there is one.
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[NkiTensor]:
+        return (self[position] for position in range(len(self)))
+
+    def __getattr__(self, name: str) -> NoReturn:
+        unknown_name("a tensor", name, dir(NkiTensor))

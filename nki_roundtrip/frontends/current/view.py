@@ -1,0 +1,126 @@
+"""A strided window on a tensor, and the access that it stands for."""
+
+from __future__ import annotations
+
+import math
+import operator
+from enum import StrEnum
+from typing import Any, NamedTuple, Self
+
+from nki_roundtrip.frontends.current.dtype import FOR_KERNELS, dtype
+from nki_roundtrip.frontends.current.strides import terms_of
+from penguin_ir import Access, DType, KernelError, Memory, Shape, Tensor
+from penguin_ir.access import row_major_strides
+from penguin_ir.affine import Expr, tile_index
+from penguin_ir.diagnostics import KernelTypeError
+
+
+class MemoryRegion(StrEnum):
+    sbuf = "sbuf"
+    psum = "psum"
+    private_hbm = "private_hbm"
+    shared_hbm = "shared_hbm"
+
+
+_REGIONS = {Memory[region.name]: region for region in MemoryRegion}
+
+
+def as_shape(shape: Any) -> Shape:
+    try:
+        return tuple(map(operator.index, shape)) if isinstance(shape, tuple | list) else (operator.index(shape),)
+    except TypeError:
+        raise KernelTypeError(
+            "invalid-shape", f"{shape!r} is not a shape", "use integers; `//` keeps a division whole"
+        ) from None
+
+
+class RunTimeOffset(NamedTuple):
+    """Steps of `stride` elements: one count for the whole view, or one for each position along axis 0."""
+
+    counts: View
+    stride: int
+    is_vector: bool
+
+
+class View:
+    """Immutable. The element at a position lies `offset + position · strides` elements into the tensor."""
+
+    __slots__ = ("element", "offset", "run_time", "shape", "storage", "strides")
+
+    def __init__(
+        self,
+        storage: Tensor,
+        element: DType,
+        shape: Shape,
+        strides: Shape,
+        offset: int = 0,
+        run_time: RunTimeOffset | None = None,
+    ) -> None:
+        self.storage = storage
+        self.element = element
+        self.shape = shape
+        self.strides = strides
+        self.offset = offset
+        self.run_time = run_time
+
+    @classmethod
+    def of(cls, tensor: Tensor) -> Self:
+        return cls(tensor, tensor.dtype, tensor.shape, row_major_strides(tensor.shape))
+
+    def _with(self, shape: Shape, strides: Shape, offset: int) -> Self:
+        if len(shape) < 2 and (not shape or self.storage.memory.on_chip):
+            shape, strides = (*shape, 1), (*strides, 1)
+        return type(self)(self.storage, self.element, shape, strides, offset, self.run_time)
+
+    @property
+    def dtype(self) -> dtype:
+        return FOR_KERNELS[self.element]
+
+    @property
+    def buffer(self) -> MemoryRegion:
+        return _REGIONS[self.storage.memory]
+
+    @property
+    def name(self) -> str:
+        return str(self.storage.label)
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def capacity(self) -> int:
+        """How many elements of this type the tensor holds."""
+        return self.storage.nbytes // self.element.itemsize
+
+    def access(self) -> Access:
+        index = (Expr(self.offset, terms_of(self.shape, self.strides)),)
+        if self.run_time is None:
+            return Access(self.storage, self.element, (self.capacity,), index, self.shape)
+        indirect = ((0, self._counts(self.run_time)),)
+        return Access(self.storage, self.element, (self.capacity,), index, self.shape, indirect, self.run_time.stride)
+
+    def _counts(self, run_time: RunTimeOffset) -> Access:
+        """The run-time offsets, repeated over this view. A table of them is read column by column."""
+        counts = run_time.counts
+        index = Expr(counts.offset)
+        if run_time.is_vector:
+            row, rows = tile_index(0, self.shape[0]), counts.shape[0]
+            column_stride = next(
+                (s for s, size in zip(counts.strides[1:], counts.shape[1:], strict=True) if size > 1), 0
+            )
+            index += row % rows * counts.strides[0] + row // rows * column_stride
+        return Access(counts.storage, counts.element, (counts.capacity,), (index,), self.shape)
+
+    def refuse(self, code: str, problem: str, fix: str) -> KernelError:
+        return KernelError(code, f"`{self.storage.name}` of shape {self.shape} {problem}", fix)
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+    def __repr__(self) -> str:
+        return f"<tensor `{self.storage.name}` {self.element}{list(self.shape)} in {self.storage.memory.name}>"

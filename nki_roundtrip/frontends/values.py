@@ -1,0 +1,80 @@
+"""Numbers, operators and enums as kernels of either generation give them."""
+
+from __future__ import annotations
+
+from enum import Enum
+from typing import Any, TypeVar
+
+import numpy as np
+
+from penguin_ir.diagnostics import KernelTypeError
+from penguin_ir.enums import ALUOpcode
+from penguin_ir.function import Number
+from printer.literals import shortest_float
+
+E = TypeVar("E", bound=Enum)
+
+_OPERATOR_SPELLINGS = {
+    "max": "maximum",
+    "amax": "maximum",
+    "min": "minimum",
+    "amin": "minimum",
+    "sum": "add",
+    "prod": "multiply",
+    "all": "logical_and",
+    "any": "logical_or",
+    "absolute": "abs",
+    "remainder": "mod",
+    "true_divide": "divide",
+    "expit": "sigmoid",
+    "act_identity": "copy",
+}
+_operators: dict[tuple[type, Any], Any] = {}
+
+
+def number(value: Any, parameter: str) -> Number:
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value[()]
+    if isinstance(value, np.generic):
+        is_narrow_float = value.dtype.kind not in "iub" and value.itemsize <= 4
+        value = shortest_float(value) if is_narrow_float else value.item()
+    if isinstance(value, float):
+        return float("nan") if value != value else float(value)  # One NaN, because text has only one.
+    if not isinstance(value, int):
+        raise KernelTypeError("not-a-number", f"{parameter} must be a number, and is {value!r}", "pass a Python number")
+    return value if isinstance(value, bool) else int(value)
+
+
+def operator(kind: type[E], op: Any, parameter: str) -> E:
+    """An operator given as a function of `nki.language`, numpy or scipy."""
+    if callable(op) and (known := _operators.get((kind, op))):
+        return known  # type: ignore[no-any-return]
+    module = getattr(op, "__module__", None) or type(op).__module__
+    name = getattr(op, "__name__", "")
+    if isinstance(op, np.ufunc) or module.partition(".")[0] in ("numpy", "scipy", "builtins", "nki_roundtrip"):
+        member = kind.__members__.get(_OPERATOR_SPELLINGS.get(name, name))
+        if member is not None:
+            _operators[kind, op] = member
+            return member
+    raise KernelTypeError(
+        "unsupported-operator",
+        f"{parameter} cannot be {name or repr(op)}",
+        f"use one of nl.{', nl.'.join(kind.__members__)}",
+    )
+
+
+def alu_op(op: Any, parameter: str) -> ALUOpcode:
+    return operator(ALUOpcode, op, parameter)
+
+
+def optional_op(op: Any, parameter: str) -> ALUOpcode | None:
+    return None if op is None else operator(ALUOpcode, op, parameter)
+
+
+def choice(kind: type[E], value: Any, parameter: str) -> E:
+    """A member of one of a front end's enums, by name."""
+    member = kind._member_map_.get(value._name_) if isinstance(value, Enum) else None
+    if member is None:
+        fix = f"use the enum in nki.isa, with one of {', '.join(kind.__members__)}"
+        raise KernelTypeError("invalid-argument", f"{parameter} is {value!r}", fix)
+    return member  # type: ignore[return-value]

@@ -1,0 +1,81 @@
+"""Names recovered loops after the `for` statements that they came from, where that is certain."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import linecache
+import re
+from collections.abc import Iterator
+
+from penguin_ir import Alloc, Block, Loop, Source, Statement
+
+_FOR = re.compile(r"for\s+\(?(\w+)")
+# A loop in the source: the calls that lead to it, and its line and variable.
+_SourceLoop = tuple[tuple[tuple[str, int], ...], int, str]
+
+
+def name_loops(block: Block, outer: int = 0, depth: int = 0) -> None:
+    """`outer` source loops enclose the block, and `depth` recovered ones."""
+    for statement in block:
+        if not isinstance(statement, Loop):
+            for nested in statement.blocks:
+                name_loops(nested, outer, depth)
+            continue
+        nest = [statement]
+        while len(inner := _without_allocations(nest[-1].body)) == 1 and isinstance(inner[0], Loop):
+            nest.append(inner[0])
+        first, last = (_loops_around(_edge(statement, end)) for end in (0, -1))
+        common = [
+            mine[2] for mine, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], zip(first, last, strict=False))
+        ]
+        # A source loop of one iteration leaves no loop behind, and then the names cannot be matched up.
+        names = (
+            common[outer:] if len(common) - outer == len(nest) else [_plain_name(depth + at) for at in range(len(nest))]
+        )
+        for loop, name in zip(nest, names, strict=True):
+            loop.axis.var.name = _plain_name(depth + nest.index(loop)) if name == "_" else name
+        name_loops(nest[-1].body, max(outer, len(common)), depth + len(nest))
+
+
+def _without_allocations(block: Block) -> Block:
+    return [statement for statement in block if not isinstance(statement, Alloc)]
+
+
+def _plain_name(depth: int) -> str:
+    return "ijk"[depth] if depth < 3 else f"i{depth}"
+
+
+def _edge(statement: Statement, end: int) -> Source | None:
+    """The source of the first or the last instruction inside a statement."""
+    while inside := [nested for block in statement.blocks for nested in _without_allocations(block)]:
+        statement = inside[end]
+    return statement.source
+
+
+def _loops_around(source: Source | None) -> Iterator[_SourceLoop]:
+    calls: tuple[tuple[str, int], ...] = ()
+    for call in reversed(list(source.stack())) if source else ():
+        enclosing = _enclosing_loops(call.file, id(linecache.getlines(call.file)))
+        for line, name in enclosing[call.line - 1] if call.line <= len(enclosing) else ():
+            yield calls, line, name
+        calls += ((call.file, call.line),)
+
+
+@functools.lru_cache(maxsize=256)
+def _enclosing_loops(file: str, version: int) -> list[tuple[tuple[int, str], ...]]:
+    """For each line, the `for` statements around it within its function, going by indentation."""
+    blocks: list[tuple[int, tuple[tuple[int, str], ...]]] = [(-1, ())]
+    found = []
+    for number, line in enumerate(linecache.getlines(file), 1):
+        text = line.lstrip()
+        if text and not text.startswith(("#", ")", "]")):
+            indent = len(line) - len(text)
+            while blocks[-1][0] >= indent:
+                blocks.pop()
+            if text.startswith("def "):
+                blocks.append((indent, ()))
+            elif loop := _FOR.match(text):
+                blocks.append((indent, (*blocks[-1][1], (number, loop[1]))))
+        found.append(blocks[-1][1])
+    return found

@@ -1,0 +1,153 @@
+"""Builds a function's body from the flat traces of its cores."""
+
+from __future__ import annotations
+
+import difflib
+import itertools
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from penguin_ir.access import Access
+from penguin_ir.affine import ZERO, Expr, Predicate, Var
+from penguin_ir.diagnostics import KernelError
+from penguin_ir.dtypes import Array
+from penguin_ir.enums import AxisType
+from penguin_ir.function import Alloc, Axis, Block, DeviceLoop, If, Loop, Statement, walk
+from penguin_ir.passes.loops.nodes import Item, unwrapped
+from penguin_ir.passes.loops.repeats import Folder
+from penguin_ir.passes.loops.templates import join
+from penguin_ir.passes.loops.trace import FlatTrace, Return
+from penguin_ir.passes.loops.variables import Site, place_variables
+from penguin_ir.tensor import Tensor
+
+
+@dataclass(frozen=True)
+class _Context:
+    trace: FlatTrace  # Gives the source lines.
+    folder: Folder
+    cores: tuple[int, ...]
+    path: tuple[Statement, ...] = ()
+
+    def inside(self, statement: Statement) -> _Context:
+        return _Context(self.trace, self.folder, self.cores, (*self.path, statement))
+
+
+def recover_loops(
+    traces: Sequence[FlatTrace], core: Var, given: Collection[Tensor]
+) -> tuple[Block, tuple[Access, ...]]:
+    """One body for all cores, which allocates every tensor that is not `given`; and the tiles returned."""
+    builder = _Builder()
+    contexts = [_Context(trace, Folder(trace.templates.nodes, _live(trace)), (trace.core,)) for trace in traces]
+    folded = [context.folder.fold(context.trace.items[:-1]) for context in contexts]
+    body = builder.block(folded[0], contexts[0]) if len(traces) == 1 else builder.two_cores(folded, contexts, core)
+    if len({trace.items[-1][:2] for trace in traces}) > 1:
+        raise KernelError(
+            "programs-disagree",
+            "the two cores return different tensors",
+            "return the same shared_hbm tensors from both",
+        )
+    body += builder.block(traces[0].items[-1:], _Context(traces[0], contexts[0].folder, tuple(range(len(traces)))))
+    sites = [site for *_, own in builder.drafts for site in own]
+    place_variables(body, sites, core)
+    builder.finish()
+    registers = {statement.register for statement in walk(body) if isinstance(statement, DeviceLoop)}
+    pinned = dict.fromkeys(site.family.pinned for site in sites)
+    shared: Block = [Alloc(tensor) for tensor in pinned if tensor and tensor not in given and tensor not in registers]
+    returned = body.pop()
+    assert isinstance(returned, Return)
+    return shared + body, returned.tiles
+
+
+def _live(trace: FlatTrace) -> Array:
+    spans = np.array(
+        [(tile.first, tile.last) for tile in trace.tiles.values() if not tile.family.pinned], np.int64
+    ).reshape(-1, 2)
+    length = len(trace.sources) + 2
+    return np.cumsum(np.bincount(spans[:, 0] + 1, minlength=length) - np.bincount(spans[:, 1] + 1, minlength=length))
+
+
+class _Builder:
+    """Makes statements whose tensors are not yet known, and fills them in once they are."""
+
+    def __init__(self) -> None:
+        self.drafts: list[tuple[Statement, Statement, Sequence[Expr], list[Site]]] = []
+
+    def block(self, items: Sequence[Item], context: _Context) -> Block:
+        return [self._statement(item, context) for item in items]
+
+    def _statement(self, item: Item, context: _Context) -> Statement:
+        node, values = unwrapped(item.node, [Expr(value) for value in item.integers])
+        nodes, source = context.folder.nodes, context.trace.sources[item.position]
+        statement: Statement
+        if node.statement is None:
+            axis = Axis.over("", AxisType.Sequential, ZERO, Expr(node.trips))
+            statement = Loop(axis, [], source=source)
+            values = [value + Expr.of(axis.var) * slope for value, slope in zip(values, node.slopes, strict=True)]
+            children = nodes.children(node, values, item.position)
+        else:
+            statement = object.__new__(type(node.statement))
+            vars(statement).update({name: [] for name in statement.block_names}, source=source)
+            own = len(values) - sum(len(child.is_tile) for child in node.children)
+            path = (*context.path, statement)
+            sites = [
+                Site(family, number, context.cores, path) for family, number in zip(node.families, values, strict=False)
+            ]
+            self.drafts.append((statement, node.statement, values[len(sites) : own], sites))
+            children = nodes.children(node, values[own:], item.position + 1)
+        if node.children:
+            statement.blocks[0][:] = self.block(context.folder.fold(list(children)), context.inside(statement))
+        return statement
+
+    def two_cores(self, folded: list[list[Item]], contexts: list[_Context], core: Var) -> Block:
+        """Shares what differs only in its integers, and puts the rest under a test of the core."""
+        keys = [
+            [(item.node, *itertools.compress(item.integers, item.node.is_tile)) for item in items] for items in folded
+        ]
+        shared = _Context(contexts[0].trace, contexts[0].folder, (0, 1))
+        body: Block = []
+        for is_shared, *parts in _aligned(*keys):
+            first, second = (items[part] for items, part in zip(folded, parts, strict=True))
+            if is_shared:
+                body += self.block([_for_both(a, b, core, shared) for a, b in zip(first, second, strict=True)], shared)
+                continue
+            tests = [
+                (Predicate.of(Expr.of(core) - id_, True), items, contexts[id_])
+                for id_, items in enumerate((first, second))
+                if items
+            ]
+            for test, items, context in tests:
+                branch = If(test, [], [], source=context.trace.sources[items[0].position])
+                branch.body[:] = self.block(items, context.inside(branch))
+                body.append(branch)
+        return body
+
+    def finish(self) -> None:
+        for statement, template, integers, sites in self.drafts:
+            tiles = iter(sites)
+
+            def tile(tiles: Iterator[Site] = tiles) -> Any:
+                site = next(tiles)
+                return site.tensor, site.position
+
+            fields = vars(join(template, iter(integers), tile)) | vars(statement)
+            if isinstance(accumulate := fields.get("accumulate"), Predicate) and accumulate.decided() is not None:
+                fields["accumulate"] = accumulate.decided()
+            vars(statement).update(fields)
+
+
+def _for_both(first: Item, second: Item, core: Var, context: _Context) -> Item:
+    values = [
+        Expr.of(core) * (theirs - mine) + mine for mine, theirs in zip(first.integers, second.integers, strict=True)
+    ]
+    return context.folder.nodes.shifted(first.node, values, first.position)
+
+
+def _aligned(first: list[Any], second: list[Any]) -> Iterator[tuple[bool, slice, slice]]:
+    if first == second:
+        yield True, slice(None), slice(None)
+        return
+    for tag, start, stop, their_start, their_stop in difflib.SequenceMatcher(None, first, second).get_opcodes():
+        yield tag == "equal", slice(start, stop), slice(their_start, their_stop)

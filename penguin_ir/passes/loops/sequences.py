@@ -1,0 +1,37 @@
+"""Finds a formula for a sequence of integers, such as the addresses of rotating buffers."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from penguin_ir.affine import Expr
+from penguin_ir.dtypes import Array
+
+
+def formula(values: Array, index: Expr) -> Expr | None:
+    """An expression that is `values[index]`: a line, a rotation, or lines within lines."""
+    position, steps = np.arange(len(values)), np.diff(values)
+    if not steps.size or (steps == steps[0]).all():
+        return index * int(steps[0] if steps.size else 0) + int(values[0])
+    for slope in dict.fromkeys(steps[:2].tolist()):
+        breaks = np.flatnonzero(steps != slope) + 1
+        for length in dict.fromkeys([int(breaks[0]), *np.diff(breaks[:2]).tolist()]):
+            phase = -int(breaks[0]) % length
+            rest = values - slope * ((position + phase) % length)
+            row = (position + phase) // length
+            rows = rest[np.searchsorted(row, np.arange(row[-1] + 1))]
+            is_shorter = length > 1 and len(rows) < len(values)
+            if is_shorter and (rest == rows[row]).all() and (outer := formula(rows, (index + phase) // length)):
+                return outer + (index + phase) % length * slope
+    return _rotation(values, index)
+
+
+def _rotation(values: Array, index: Expr) -> Expr | None:
+    base = int(values.min())
+    unit = int(np.gcd.reduce(values - base))
+    slots = (values - base) // unit
+    count, first = int(slots.max()) + 1, int(slots[0])
+    stride = (int(slots[1]) - first) % count
+    if (slots != (first + stride * np.arange(len(values))) % count).any():
+        return None
+    return (index * stride + first) % count * unit + base

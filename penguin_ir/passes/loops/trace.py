@@ -1,0 +1,137 @@
+"""A core's statements as they are traced, kept as items so that a million of them stay small."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from penguin_ir.access import Access
+from penguin_ir.affine import Constraint, Expr, Predicate
+from penguin_ir.diagnostics import Source
+from penguin_ir.function import DeviceLoop, Statement
+from penguin_ir.instructions import Instruction
+from penguin_ir.passes.loops.nodes import Family, Item, Nodes, item
+from penguin_ir.passes.loops.templates import split, split_text
+from penguin_ir.tensor import Tensor
+
+
+@dataclass(eq=False, repr=False)
+class Return(Statement):
+    """Ends a flat trace, so that what the kernel returns counts as used."""
+
+    tiles: tuple[Access, ...]
+
+
+class Templates:
+    """What the cores of one launch share, so that the same code on each gives the same nodes."""
+
+    def __init__(self) -> None:
+        self.nodes = Nodes()
+        self.serials: dict[tuple[Any, ...], int] = {}
+        self.families: dict[Any, Family] = {}
+
+    def pin(self, key: Any, tensor: Tensor) -> Family:
+        return self.families.setdefault(key, Family(pinned=tensor))
+
+
+class Tile:
+    """Where a tensor is first and last used, and its number in its family."""
+
+    __slots__ = ("family", "first", "last", "number")
+
+    def __init__(self, family: Family, number: int, first: int) -> None:
+        self.family = family
+        self.number = number
+        self.first = self.last = first
+
+
+class FlatTrace:
+    """Takes one core's statements in order. Allocations are not among them: use decides where they go."""
+
+    def __init__(self, templates: Templates, core: int, check: Callable[[Instruction], None]) -> None:
+        self.templates = templates
+        self.core = core
+        self.check = check  # Called for each new template, since the rest differ only in offsets.
+        self.sources: list[Source | None] = []
+        self.tiles: dict[Tensor, Tile] = {}
+        self.device_depths: dict[Tensor, int] = {}
+        self._blocks: list[list[Item]] = [[]]
+        self._starts: list[int] = []
+        self._device_loops = 0
+        self._group_lengths: dict[tuple[Tensor, int], int] = {}
+
+    @property
+    def items(self) -> list[Item]:
+        return self._blocks[0]
+
+    def pin(self, key: Any, tensor: Tensor) -> Tensor:
+        """Makes a tensor the one that every core knows by this key, and gives that one."""
+        family = self.templates.pin(key, tensor)
+        self.tiles[tensor] = Tile(family, 0, 0)
+        return family.pinned or tensor
+
+    def add(self, instruction: Instruction) -> None:
+        key, integers, tensors = split(self._counted(instruction))
+        template = tuple(key)
+        serial = self.templates.serials.get(template)
+        if serial is None:
+            self.check(instruction)
+            serial = self.templates.serials[template] = len(self.templates.serials)
+        position = len(self.sources)
+        self.sources.append(instruction.source)
+        families, numbers = self._numbered(tensors, serial, position)
+        nodes = self.templates.nodes
+        node = nodes.known.get((serial, families, ())) or nodes.statement(serial, instruction, families, len(integers))
+        self._blocks[-1].append(item(node, (*numbers, *integers), position))
+
+    def open(self, statement: Statement) -> None:
+        self._starts.append(len(self.sources))
+        self.sources.append(statement.source)
+        self._blocks.append([])
+        if isinstance(statement, DeviceLoop):
+            self._device_loops += 1
+            self.pin(("loop register", self._device_loops), statement.register)
+
+    def close(self, statement: Statement) -> None:
+        """Ends the innermost open statement. A device loop's register is pinned, so the loop never repeats."""
+        body = self._blocks.pop()
+        key, integers, tensors = split(statement)
+        families, numbers = self._numbered(tensors, type(statement), len(self.sources))
+        node = self.templates.nodes.statement(tuple(key), statement, families, len(integers), body)
+        values = (*numbers, *integers, *(value for child in body for value in child.integers))
+        self._blocks[-1].append(item(node, values, self._starts.pop()))
+
+    def finish(self, returned: list[Access]) -> None:
+        statement = Return(tuple(returned))
+        self.open(statement)
+        self.close(statement)
+
+    def _numbered(self, tensors: list[Tensor], role: Any, position: int) -> tuple[tuple[Family, ...], list[int]]:
+        families, numbers = [], []
+        for slot, tensor in enumerate(tensors):
+            tile = self.tiles.get(tensor) or self._first_use(tensor, (role, slot), position)
+            tile.last = position
+            families.append(tile.family)
+            numbers.append(tile.number)
+        return tuple(families), numbers
+
+    def _first_use(self, tensor: Tensor, role: Any, position: int) -> Tile:
+        depth = self.device_depths.get(tensor, 0)
+        words = split_text(tensor.label)[0] if isinstance(tensor.label, str) else ()
+        key = role, tensor.shape, tensor.dtype, words, tensor.placement is None, depth
+        family = self.templates.families.get(key) or self.templates.families.setdefault(key, Family(None, depth))
+        members = family.members.setdefault(self.core, [])
+        tile = self.tiles[tensor] = Tile(family, len(members), position)
+        members.append(tensor)
+        return tile
+
+    def _counted(self, instruction: Instruction) -> Instruction:
+        """Restates `accumulate` as "earlier matmuls in this group >= 1", since that count advances evenly."""
+        accumulate = vars(instruction).get("accumulate")
+        if accumulate is not None:
+            dst = instruction.written()[0]
+            place = dst.tensor, dst.index[0].const
+            count = self._group_lengths[place] = self._group_lengths.get(place, 0) + 1 if accumulate else 0
+            vars(instruction)["accumulate"] = Predicate([(Constraint(Expr(count - 1)),)])
+        return instruction

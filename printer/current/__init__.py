@@ -1,0 +1,1 @@
+"""Printing for `nki`, from 0.3 on."""
