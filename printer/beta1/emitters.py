@@ -59,6 +59,11 @@ def _isa(out: Beta1Codegen, op: Instruction, *positional: str, name: str = "", m
     return call
 
 
+def _numpy_name(op: ALUOpcode) -> str:
+    """For the calls whose documentation asks for numpy's operators."""
+    return f"np.{op.name}"
+
+
 def _call(out: Beta1Codegen, function: str, *values: Any) -> Call:
     return Call(function, [out.value(value) for value in values], {})
 
@@ -87,13 +92,13 @@ def _dma_copy(out: Beta1Codegen, op: ir.DMACopyOp) -> Emitted:
         return Emitted(Call("nl.store", [out.value(op.dst)], {"value": out.value(op.src)}), gives_value=False)
     call = out.declared_call("nisa.dma_copy", op)
     if op.dst_rmw_op:
-        call.keywords["dst_rmw_op"] = f"np.{op.dst_rmw_op.name}"
+        call.keywords["dst_rmw_op"] = _numpy_name(op.dst_rmw_op)
     return Emitted(call, gives_value=False)
 
 
 @_emitter(ir.AtomicRMWOp)
 def _atomic_rmw(out: Beta1Codegen, op: ir.AtomicRMWOp) -> Emitted:
-    keywords = {"value": out.value(op.value), "op": f"np.{op.op.name}"}
+    keywords = {"value": out.value(op.value), "op": _numpy_name(op.op)}
     return Emitted(Call("nl.atomic_rmw", [out.value(op.dst)], keywords), gives_value=False)
 
 
@@ -178,6 +183,7 @@ def _reduce(out: Beta1Codegen, op: ir.TensorReduceOp | ir.PartitionReduceOp) -> 
 @_emitter(ir.NeuronReduceMacro)
 def _loop_reduce(out: Beta1Codegen, op: ir.NeuronReduceMacro) -> Emitted:
     call = _isa(out, op, "x", module="nl")
+    call.keywords["op"] = _numpy_name(op.op)
     call.keywords["loop_indices"] = out.value(list(op.loop_indices))
     return Emitted(call)
 
@@ -185,6 +191,7 @@ def _loop_reduce(out: Beta1Codegen, op: ir.NeuronReduceMacro) -> Emitted:
 @_emitter(ir.AllReduceOp)
 def _all_reduce(out: Beta1Codegen, op: ir.AllReduceOp) -> Emitted:
     call = _isa(out, op, "x", module="nl")
+    call.keywords["op"] = _numpy_name(op.op)
     call.keywords["program_axes"] = list_of(out.name_of[out.function.grid[axis].var] for axis in op.program_axes)
     return Emitted(call)
 

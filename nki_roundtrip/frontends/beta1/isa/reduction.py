@@ -12,12 +12,13 @@ from nki_roundtrip.frontends.beta1.tile import Tile
 from penguin_ir import Access, KernelError, Shape
 from penguin_ir import instructions as ir
 from penguin_ir.affine import tile_index
-from penguin_ir.enums import ReduceCmd
+from penguin_ir.enums import ARITHMETIC_OPS, UNARY_OPS, ReduceCmd
 
 
 def free_axes(data: Access, axis: Any) -> Shape:
     rank = len(data.shape)
-    given = [operands.count(item, "axis") for item in (axis if isinstance(axis, tuple | list | range) else [axis])]
+    items = axis if isinstance(axis, tuple | list | range) else [] if axis is None else [axis]
+    given = [operands.count(item, "axis") for item in items]
     axes = tuple(sorted({item % rank for item in given}))
     if not axes or axes[0] == 0 or any(not -rank <= item < rank for item in given):
         raise KernelError(
@@ -91,6 +92,8 @@ def tensor_tensor_scan(
         reverse0=bool(reverse0),
         reverse1=bool(reverse1),
     )
+    for name in ("op0", "op1"):
+        instruction.require_op(name, ARITHMETIC_OPS - UNARY_OPS)
     return compute(instruction, dtype, mask, kwargs)
 
 

@@ -7,25 +7,30 @@ from typing import Any
 import numpy as np
 
 from nki_roundtrip.frontends.beta1 import operands
-from nki_roundtrip.frontends.beta1.indices import TileMask, mask_over
+from nki_roundtrip.frontends.beta1.indices import TileIndex, TileMask, mask_over
 from nki_roundtrip.frontends.beta1.isa import constants
 from nki_roundtrip.frontends.beta1.isa.elementwise import along_free_axes
 from nki_roundtrip.frontends.beta1.lowering import compute, perform
 from nki_roundtrip.frontends.beta1.tile import Tile
-from penguin_ir import Access
+from penguin_ir import Access, Shape
 from penguin_ir import instructions as ir
 from penguin_ir.dtypes import FLOAT32_MIN
 from penguin_ir.enums import ReduceCmd
+
+
+def widened(shape: Shape, condition: Any) -> Shape:
+    """A tile's shape, with its axes of one element repeated along those of a condition on indices."""
+    if not isinstance(condition, TileMask) or len(condition.shape) != len(shape):
+        return shape
+    return tuple(theirs if mine == 1 else mine for mine, theirs in zip(shape, condition.shape, strict=True))
 
 
 def affine_select(
     pred: Any, on_true_tile: Tile, on_false_value: Any, *, mask: Any = None, dtype: Any = None, **kwargs: Any
 ) -> Tile:
     tile = operands.tile(on_true_tile, "on_true_tile")
-    if isinstance(pred, TileMask) and len(pred.shape) == len(tile.shape):
-        tile = tile.broadcast(
-            tuple(theirs if mine == 1 else mine for mine, theirs in zip(tile.shape, pred.shape, strict=True))
-        )
+    pred = pred > 0 if isinstance(pred, TileIndex) else pred
+    tile = tile.broadcast(widened(tile.shape, pred))
     instruction = ir.AffSelTensorScalarOp(
         pred=mask_over(pred, tile.shape),
         on_true_tile=tile,

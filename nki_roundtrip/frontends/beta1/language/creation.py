@@ -51,8 +51,13 @@ def _create(function: str, shape: Any, dtype: Any, buffer: Any, name: str, fill:
 
 def _require_kernel_level(variable: str) -> None:
     codegen = current()
+    options = dict(pair for given in codegen.function.directives if given.name == "jit" for pair in given.arguments)
+    if "skip-non-top-level-shared-hbm-check" in str(options.get("experimental_flags")):
+        return
     source = codegen.here()
-    in_helper = source is not None and any(not call.code.co_name.startswith("<") for call in list(source.stack())[:-1])
+    callers = [call.code.co_name for call in (source.stack() if source else ()) if call.code.co_name[0] != "<"]
+    # A decorator's wrapper may stand between the launch and the function that the kernel is named after.
+    in_helper = len(callers) > 1 and callers[0] != codegen.function.name
     if in_helper or any(not isinstance(statement, Region) for statement in codegen.open):
         raise KernelError(
             "shared-hbm-must-in-kernel-level",

@@ -125,7 +125,7 @@ def where(condition: Any, x: Any, y: Any, *, dtype: Any = None, mask: Any = None
         shape = (
             condition.shape
             if isinstance(condition, TileMask) and not any(isinstance(a, Access) for a in arms)
-            else common_shape("where", *arms)
+            else selection.widened(common_shape("where", *arms), condition)
         )
         is_one_comparison = len(list(mask_over(condition, shape).constraints())) == 1
         if is_one_comparison and isinstance(arms[0], Access) and not isinstance(arms[1], Access):

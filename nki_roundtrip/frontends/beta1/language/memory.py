@@ -12,6 +12,7 @@ from nki_roundtrip.frontends.beta1.tile import Tile, as_shape
 from penguin_ir import Access, KernelError
 from penguin_ir import instructions as ir
 from penguin_ir.enums import ALUOpcode, DgeMode, OobMode
+from penguin_ir.targets import PARTITIONS
 
 
 def _in_hbm(function: str, parameter: str, access: Access) -> Access:
@@ -33,9 +34,14 @@ def _dma_options(kwargs: dict[str, Any]) -> dict[str, Any]:
 def _stored(function: str, value: Any, dst: Access, mask: Any) -> Access:
     """The value to store, as a tile in SBUF."""
     if not operands.is_tile(value):
-        # The first axis of a tensor in HBM may be longer than there are partitions.
-        column = (dst.partitions if dst.partitions <= 128 else 1, 1)
-        return scratch(movement.memset(column, value, dst.dtype), "fill").access
+        if dst.partitions > PARTITIONS:
+            raise KernelError(
+                "num-partition-exceed-arch-limit",
+                f"{function}: filling `{dst.tensor.name}` of shape {dst.shape} needs {dst.partitions} partitions, "
+                f"and the chip has {PARTITIONS}",
+                f"loop over tiles of at most {PARTITIONS} rows",
+            )
+        return scratch(movement.memset((dst.partitions, 1), value, dst.dtype), "fill").access
     access = operands.tile(value, "value")
     if not access.tensor.memory.on_chip:
         name = access.tensor.name

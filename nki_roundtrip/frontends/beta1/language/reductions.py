@@ -115,7 +115,7 @@ def softmax(
     kept = _kept_mask(mask, operands.tile(x, "x"), axis)
     largest = scratch(max(x, axis, dtype=np.float32, mask=mask, keepdims=True), "max")
     shifted = scratch(subtract(x, largest, dtype=np.float32, mask=mask), "shifted")
-    powers = scratch(exp(shifted, dtype=compute_dtype, mask=mask), "exp")
+    powers = scratch(exp(shifted, mask=mask), "exp")
     total = scratch(sum(powers, axis, dtype=np.float32, mask=mask, keepdims=True), "sum")
     scale = scratch(reciprocal(total, mask=kept), "scale")
     return multiply(powers, scale, dtype=_first_given(dtype, compute_dtype, _float_dtype(x)), mask=mask, **kwargs)
