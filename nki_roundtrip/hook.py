@@ -11,7 +11,6 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from nki_roundtrip.tracing.frames import call_site
 from penguin_ir.diagnostics import UnknownModuleError
 
 _BETA1 = "nki_roundtrip.frontends.beta1"
@@ -27,6 +26,7 @@ _MODULES: dict[str, str | None] = {
     f"{_BACKEND}.dimensions": f"{_BETA1}.grid",
     f"{_BACKEND}.indexing": f"{_BETA1}.indices",
     f"{_BACKEND}.scalars": f"{_BETA1}.scalars",
+    f"{_BACKEND}.tensor": f"{_BETA1}.tile",
     "neuronxcc.nki.isa": f"{_BETA1}.isa",
     "neuronxcc.nki.isa.constants": f"{_BETA1}.isa.constants",
     "neuronxcc.nki.isa.neuron_isa": f"{_BETA1}.isa",
@@ -54,7 +54,6 @@ class _Finder(MetaPathFinder, Loader):
                 "unsupported-module",
                 f"nki-roundtrip does not provide the module `{fullname}`",
                 "use the public modules of neuronxcc.nki: language, isa, typing and compiler",
-                call_site(),
             )
             error.name = fullname
             raise error

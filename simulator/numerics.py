@@ -95,6 +95,9 @@ def fold(op: ALUOpcode, data: Array, axis: int, active: Array | None = None) -> 
     if op not in BITVEC_OPS:
         data = f32(data)
     if active is not None:
+        if op is ALUOpcode.subtract:
+            is_first = np.cumsum(active, axis) == 1
+            return fold(ALUOpcode.add, np.where(is_first, data, -data), axis, active)
         data = np.where(active, data, identity(op, data.dtype))
     return np.asarray(UFUNCS[op].reduce(data, axis=axis, keepdims=True), data.dtype)
 

@@ -56,6 +56,8 @@ class Program:
         self.accumulators = {engine: np.full((PARTITIONS, 1), np.nan, np.float32) for engine in Engine}
         # Under a mask that is no rectangle: which elements of the instruction's domain count.
         self.active: Array | None = None
+        # Under any mask: the part of each axis of the domain that the operands have shrunk to.
+        self.box: tuple[range, ...] | None = None
 
     @functools.cached_property
     def random(self) -> np.random.Generator:

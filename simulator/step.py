@@ -79,6 +79,7 @@ class Step:
 
     def _compute(self, program: Program, part: Selection | None) -> Any:
         active = part and part.active
+        program.box = None if part is None else part.box
         program.active = None if active is None else self._flattened(active)
         return self.meaning.function(self.instruction, program, *[read(program, part) for read in self.readers])
 

@@ -12,7 +12,8 @@ from simulator.program import Program
 
 def registers(program: Program, engine: Engine, data: Array) -> Array:
     """A view of the registers of the partitions that `data` covers."""
-    return program.accumulators[engine][: data.shape[-2]]
+    first = program.box[0].start if program.box else 0
+    return program.accumulators[engine][first : first + data.shape[-2]]
 
 
 def accumulate(program: Program, engine: Engine, command: ReduceCmd, op: ALUOpcode, data: Array) -> Array:

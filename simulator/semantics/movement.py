@@ -11,7 +11,7 @@ from penguin_ir import instructions as ir
 from penguin_ir.analysis.bounds import describe_iteration
 from penguin_ir.diagnostics import OutOfBoundsError
 from penguin_ir.dtypes import Array
-from simulator.memory import filled
+from simulator.memory import filled, unwritten
 from simulator.program import Program
 from simulator.semantics.registry import Masking, Partial, meaning
 
@@ -45,7 +45,9 @@ def memset(op: ir.MemsetOp, program: Program, value: Any) -> Array:
 
 @meaning(ir.IndexValueInst)
 def iota(op: ir.IndexValueInst, program: Program, expr: Array) -> Array:
-    return expr.astype(np.int32)
+    values, storage = expr.astype(np.int32), op.dst.dtype.storage
+    # The usual cast goes through float32, which would cost a large index its low bits.
+    return np.maximum(values, 0).astype(storage) if storage == np.uint32 else values
 
 
 @meaning(ir.StreamShuffleInst, masking=Masking.RESULT, is_partial=True)
@@ -89,4 +91,7 @@ def local_gather(op: ir.IndirectCopy, program: Program, src_buffer: Array, index
 
 @meaning(ir.PoolGather)
 def gather_flattened(op: ir.PoolGather, program: Program, data: Array, indices: Array) -> Array:
-    return _take(data, indices.astype(np.int64), op.data.tensor.name, program)
+    # An index out of range gives garbage on the device, which a kernel may go on to discard.
+    last = data.shape[-1] - 1
+    taken = np.take_along_axis(data, np.minimum(indices, last).astype(np.int64), axis=-1)
+    return np.where(indices > last, unwritten((), op.data.dtype), taken)

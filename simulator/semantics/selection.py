@@ -42,7 +42,9 @@ def affine_select(op: ir.AffSelTensorScalarOp, program: Program, pred: Array, on
 
 @meaning(ir.RangeSelect)
 def range_select(op: ir.RangeSelect, program: Program, on_true: Array, bound0: Array, bound1: Array, start: int) -> Any:
-    position = f32(start + np.arange(on_true.shape[-1]))
+    free = op.domain[1:]
+    box = program.box[1:] if program.box else map(range, free)
+    position = f32(start + np.ravel_multi_index(np.ix_(*box), free).ravel())
     keep = UFUNCS[op.comp_op0](position, f32(bound0)) & UFUNCS[op.comp_op1](position, f32(bound1))
     result = np.where(keep, f32(on_true), f32(op.on_false_value))
     return result, accumulate(program, Engine.vector, op.reduce_cmd, op.reduce_op, result)
