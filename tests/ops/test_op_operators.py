@@ -141,6 +141,8 @@ def test_a_search_gives_repeats_successive_places_and_a_miss_all_bits():
         (lambda i_p, i_f, x: nl.where(i_f > 0, x[:, 0], 0.0), [[0, 1], [0, 3]]),
         (lambda i_p, i_f, x: nl.where(i_f > 0, x[:, 0], x[:, 1]), [[2, 1], [4, 3]]),
         (lambda i_p, i_f, x: nl.where((i_f > 0) & (i_p > 0), x[0:1], 9.0), [[9, 9], [9, 2]]),
+        (lambda i_p, i_f, x: nl.where(i_f[0] > 0, x[:, 0], x[:, 1]), [[2, 1], [4, 3]]),
+        (lambda i_p, i_f, x: nl.where(i_f[:, None] > 0, x[:, 0], 0.0), [[[0, 1]], [[0, 3]]]),
         (lambda i_p, i_f, x: nisa.affine_select(i_f - i_p, x, 0.0), [[0, 2], [0, 0]]),
     ],
 )

@@ -10,7 +10,8 @@ from nki_roundtrip.frontends.beta1 import operands
 from nki_roundtrip.frontends.beta1.indices import TileIndex, TileMask, mask_over
 from nki_roundtrip.frontends.beta1.isa import constants
 from nki_roundtrip.frontends.beta1.isa.elementwise import along_free_axes
-from nki_roundtrip.frontends.beta1.lowering import compute, perform
+from nki_roundtrip.frontends.beta1.lowering import compute, perform, spread
+from nki_roundtrip.frontends.beta1.shapes import broadcast_pair
 from nki_roundtrip.frontends.beta1.tile import Tile
 from penguin_ir import Access, Shape
 from penguin_ir import instructions as ir
@@ -20,8 +21,12 @@ from penguin_ir.enums import ReduceCmd
 
 def widened(shape: Shape, condition: Any) -> Shape:
     """A tile's shape, with its axes of one element repeated along those of a condition on indices."""
-    if not isinstance(condition, TileMask) or len(condition.shape) != len(shape):
+    if not isinstance(condition, TileMask):
         return shape
+    if len(condition.shape) != len(shape):
+        # Free axes of different ranks pair up by their lengths, which leaves only a column to repeat.
+        shapes = broadcast_pair(shape, condition.shape) if max(shape[1:]) == 1 else None
+        return shapes[2] if shapes else shape
     return tuple(theirs if mine == 1 else mine for mine, theirs in zip(shape, condition.shape, strict=True))
 
 
@@ -30,7 +35,7 @@ def affine_select(
 ) -> Tile:
     tile = operands.tile(on_true_tile, "on_true_tile")
     pred = pred > 0 if isinstance(pred, TileIndex) else pred
-    tile = tile.broadcast(widened(tile.shape, pred))
+    tile = spread(tile, widened(tile.shape, pred))
     instruction = ir.AffSelTensorScalarOp(
         pred=mask_over(pred, tile.shape),
         on_true_tile=tile,
