@@ -90,6 +90,7 @@ def map_tensors(value: Any, name: str, change: Callable[[Any, str], Any]) -> Any
     """Replaces each tensor inside an argument. A container with no tensor in it is left as it is."""
     if is_tensor(value):
         return change(value, name)
+    items: dict[Any, Any]
     if isinstance(value, tuple | list):
         items = dict(zip(getattr(value, "_fields", range(len(value))), value, strict=True))
     elif isinstance(value, dict):

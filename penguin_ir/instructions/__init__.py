@@ -1,113 +1,14 @@
 """Every instruction, declared once."""
 
-from penguin_ir.instructions.base import INSTRUCTIONS, Instruction, Layout, Operand, Scalar, Value
-from penguin_ir.instructions.cores import CoreBarrierOp, RegisterLoadOp, RegisterMoveOp, RegisterStoreOp, SendRecvOp
-from penguin_ir.instructions.effects import (
-    CustomOp,
-    DevicePrintOp,
-    DropoutMaskInst,
-    ExtendedInst,
-    RandomFillOp,
-    RandomSeedOp,
-    SyncProgramOp,
-)
-from penguin_ir.instructions.elementwise import (
-    ActivationOp,
-    ReciprocalOp,
-    TensorScalarCacheReduce,
-    TensorScalarPtrOp,
-    TensorTensorOp,
-)
-from penguin_ir.instructions.matmul import MatMulOp, TransposeOp
-from penguin_ir.instructions.movement import (
-    AtomicRMWOp,
-    BroadcastPartition,
-    DMACopyOp,
-    DMATransposeCopy,
-    IndexValueInst,
-    IndirectCopy,
-    MemsetOp,
-    PoolGather,
-    StreamShuffleInst,
-    TensorCopyDynamicDst,
-    TensorCopyDynamicSrc,
-    TensorCopyOp,
-)
-from penguin_ir.instructions.reduction import (
-    AllReduceOp,
-    NeuronReduceMacro,
-    PartitionReduceOp,
-    SundaBNAggr,
-    SundaBNStats,
-    TensorReduceOp,
-    TensorScalarCacheCumulative,
-    TensorTensorScanOp,
-)
-from penguin_ir.instructions.selection import (
-    AffSelTensorScalarOp,
-    GetSequenceBounds,
-    RangeSelect,
-    SelectReduce,
-    SundaMatchReplace8,
-    SundaMax8,
-    SundaMaxIndex8,
-    TensorCopyPredicated,
-    TensorSelect,
-)
-
-__all__ = [
-    "ActivationOp",
-    "AffSelTensorScalarOp",
-    "AllReduceOp",
-    "AtomicRMWOp",
-    "BroadcastPartition",
-    "CoreBarrierOp",
-    "CustomOp",
-    "DMACopyOp",
-    "DMATransposeCopy",
-    "DevicePrintOp",
-    "DropoutMaskInst",
-    "ExtendedInst",
-    "GetSequenceBounds",
-    "INSTRUCTIONS",
-    "IndexValueInst",
-    "IndirectCopy",
-    "Instruction",
-    "Layout",
-    "MatMulOp",
-    "MemsetOp",
-    "NeuronReduceMacro",
-    "Operand",
-    "PartitionReduceOp",
-    "PoolGather",
-    "RandomFillOp",
-    "RandomSeedOp",
-    "RangeSelect",
-    "ReciprocalOp",
-    "RegisterLoadOp",
-    "RegisterMoveOp",
-    "RegisterStoreOp",
-    "Scalar",
-    "SelectReduce",
-    "SendRecvOp",
-    "StreamShuffleInst",
-    "SundaBNAggr",
-    "SundaBNStats",
-    "SundaMatchReplace8",
-    "SundaMax8",
-    "SundaMaxIndex8",
-    "SyncProgramOp",
-    "TensorCopyDynamicDst",
-    "TensorCopyDynamicSrc",
-    "TensorCopyOp",
-    "TensorCopyPredicated",
-    "TensorReduceOp",
-    "TensorScalarCacheCumulative",
-    "TensorScalarCacheReduce",
-    "TensorScalarPtrOp",
-    "TensorSelect",
-    "TensorTensorOp",
-    "TensorTensorScanOp",
-    "TransposeOp",
-    "Value",
-]
+from penguin_ir.instructions.base import *
+from penguin_ir.instructions.collectives import *
+from penguin_ir.instructions.cores import *
+from penguin_ir.instructions.effects import *
+from penguin_ir.instructions.elementwise import *
+from penguin_ir.instructions.gathering import *
+from penguin_ir.instructions.matmul import *
+from penguin_ir.instructions.microscaling import *
+from penguin_ir.instructions.movement import *
+from penguin_ir.instructions.randomness import *
+from penguin_ir.instructions.reduction import *
+from penguin_ir.instructions.selection import *

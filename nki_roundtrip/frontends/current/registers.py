@@ -73,7 +73,8 @@ def _counted_loop(name: str, lower: Any, upper: Any, step: Any) -> Iterator[Virt
 
 
 def dynamic_range(start: Any, stop: Any = None, step: int = 1) -> Iterator[VirtualRegister]:
-    yield from _counted_loop(assigned_name() or "i", *((0, start) if stop is None else (start, stop)), step)
+    lower, upper = (0, start) if stop is None else (start, stop)
+    yield from _counted_loop(assigned_name() or "i", lower, upper, step)
 
 
 def fori_loop(lower: Any, upper: Any, body_fun: Callable[[VirtualRegister], Any], step: int = 1) -> None:

@@ -153,7 +153,7 @@ class NkiTensor(View):
 
     def __setitem__(self, key: Any, value: Any) -> None:
         target = self[key]
-        if not isinstance(value, View):
+        if not isinstance(value, NkiTensor):
             current.isa.memset(target, value)
         elif value.access() != target.access():
             on_chip = target.storage.memory.on_chip and value.storage.memory.on_chip
@@ -281,9 +281,8 @@ class NkiTensor(View):
             start += self._integer(scalar_offset) * self.strides[self._axis(indirect_dim)]
         elif scalar_offset is not None or vector_offset is not None:
             is_vector = vector_offset is not None
-            found = self._run_time_index(
-                self._axis(indirect_dim), vector_offset if is_vector else scalar_offset, None, is_vector
-            )
+            counts: Any = vector_offset if is_vector else scalar_offset
+            found = self._run_time_index(self._axis(indirect_dim), counts, None, is_vector)
             run_time = found._replace(stride=max(1, found.stride * self.element.itemsize // element.itemsize))
             if is_vector:
                 if shape[0] > vector_offset.size:

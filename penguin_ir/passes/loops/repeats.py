@@ -65,7 +65,7 @@ class Folder:
             in_line = (digests[first] - 2 * digests[second] + digests[third]) % MODULUS == 0
             return np.asarray((shapes[first] == shapes[second]) & (shapes[first] == shapes[third]) & in_line)
 
-        order = np.argsort(shapes, kind="stable")
+        order: Array = np.argsort(shapes, kind="stable")
         for skip in (skip for skip in _SKIPS if skip < count):
             seeds, periods = order[:-skip], order[skip:] - order[:-skip]
             possible = (periods > 0) & (seeds + 2 * periods < count)

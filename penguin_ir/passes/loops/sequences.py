@@ -22,7 +22,7 @@ def formula(values: Array, index: Expr) -> Expr | None:
             rows = rest[np.searchsorted(row, np.arange(row[-1] + 1))]
             is_shorter = length > 1 and len(rows) < len(values)
             if is_shorter and (rest == rows[row]).all() and (outer := formula(rows, (index + phase) // length)):
-                return outer + (index + phase) % length * slope
+                return outer + (index + phase) % length * int(slope)
     return _rotation(values, index)
 
 

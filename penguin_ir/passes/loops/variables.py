@@ -72,7 +72,7 @@ def _flat_index(variables: Sequence[Var]) -> Expr:
 
 
 def _values(expr: Expr) -> list[int]:
-    return np.unique(_over(expr, list(expr.variables()))).tolist() if expr.terms else [expr.const]  # type: ignore[no-any-return]
+    return np.unique(_over(expr, list(expr.variables()))).tolist() if expr.terms else [expr.const]
 
 
 def _webs(sites: list[Site]) -> Iterator[list[Site]]:

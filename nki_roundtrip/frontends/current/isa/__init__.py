@@ -36,7 +36,9 @@ from nki_roundtrip.frontends.current.isa.elementwise import (
     tensor_scalar_reduce,
     tensor_tensor,
 )
+from nki_roundtrip.frontends.current.isa.gathering import *
 from nki_roundtrip.frontends.current.isa.matmul import nc_matmul, nc_transpose
+from nki_roundtrip.frontends.current.isa.microscaling import *
 from nki_roundtrip.frontends.current.isa.movement import (
     dma_copy,
     dma_transpose,
@@ -47,6 +49,7 @@ from nki_roundtrip.frontends.current.isa.movement import (
     tensor_copy,
 )
 from nki_roundtrip.frontends.current.isa.patterns import affine_select, iota
+from nki_roundtrip.frontends.current.isa.randomness import *
 from nki_roundtrip.frontends.current.isa.reduction import (
     bn_aggr,
     bn_stats,

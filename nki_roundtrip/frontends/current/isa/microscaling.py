@@ -1,0 +1,1 @@
+"""Quantising to the MX formats, and multiplying in them."""

@@ -1,0 +1,1 @@
+"""Instructions that combine or compact what they move."""
