@@ -67,7 +67,8 @@ class Folder:
 
         order: Array = np.argsort(shapes, kind="stable")
         for skip in (skip for skip in _SKIPS if skip < count):
-            seeds, periods = order[:-skip], order[skip:] - order[:-skip]
+            seeds: Array = order[:-skip]
+            periods: Array = np.subtract(order[skip:], seeds)
             possible = (periods > 0) & (seeds + 2 * periods < count)
             seeds, periods = seeds[possible], periods[possible]
             found = is_even(seeds, periods)
