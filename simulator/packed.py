@@ -12,23 +12,32 @@ LANES = 4
 
 
 @functools.cache
-def _values_of_bytes(dtype: DType) -> Array:
-    """For each of the 256 bytes, the one or two values that it holds."""
-    codes = np.arange(256, dtype=np.uint8)[:, None]
+def _decoding(dtype: DType) -> Array:
+    """For each pattern of 16 bits, the two or four values that it holds."""
+    codes = np.arange(1 << 16, dtype=np.uint16)[:, None].view(np.uint8)
     if dtype.itemsize < LANES:
-        codes = np.hstack([codes & 0xF, codes >> 4])
+        codes = np.stack([codes & 0xF, codes >> 4], axis=-1).reshape(-1, LANES)
     return codes.view(dtype.lane).astype(np.float32)
+
+
+@functools.cache
+def _encoding(dtype: DType) -> Array:
+    """For each upper half of a float32, the bits of the nearest small float."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        return (np.arange(1 << 16, dtype=np.uint32) << 16).view(np.float32).astype(dtype.lane).view(np.uint8)
 
 
 def unpack(words: Array, dtype: DType) -> Array:
     """float32 values, with a last axis four times as long."""
-    codes = np.ascontiguousarray(words).view(np.uint8)
-    return _values_of_bytes(dtype).take(codes, axis=0).reshape(*words.shape[:-1], -1)
+    halves = np.ascontiguousarray(words).view(np.uint16)
+    return _decoding(dtype).take(halves, axis=0).reshape(*words.shape[:-1], -1)
 
 
 def pack(values: Array, dtype: DType) -> Array:
     """Rounds to nearest even, and makes one element of every four values of the last axis."""
-    codes = values.astype(dtype.lane, order="C").view(np.uint8)
+    halves = np.ascontiguousarray(values, np.float32).view(np.uint16)
+    # The lower half only breaks ties, for which one bit is enough.
+    codes: Array = _encoding(dtype).take(halves[..., 1::2] | (halves[..., 0::2] != 0))
     if dtype.itemsize < LANES:
         codes = codes[..., 0::2] | codes[..., 1::2] << 4
     return codes.view(dtype.storage)

@@ -1,1 +1,39 @@
-"""Quantising to the MX formats, and multiplying in them."""
+"""Instructions on microscaled (MX) data."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from nki_roundtrip.frontends.current.operands import emit, integers, tile
+from nki_roundtrip.frontends.current.tensor import NkiTensor
+from penguin_ir import instructions as ir
+
+__all__ = ["nc_matmul_mx", "quantize_mx"]
+
+
+def quantize_mx(dst: NkiTensor, src: NkiTensor, dst_scale: NkiTensor, name: str | None = None) -> None:
+    emit(ir.QuantizeMXOp(dst=tile(dst, "dst"), src=tile(src, "src"), dst_scale=tile(dst_scale, "dst_scale")), name)
+
+
+def nc_matmul_mx(
+    dst: NkiTensor,
+    stationary: NkiTensor,
+    moving: NkiTensor,
+    stationary_scale: NkiTensor,
+    moving_scale: NkiTensor,
+    tile_position: Any = None,
+    tile_size: Any = None,
+    accumulate: bool | None = None,
+    name: str | None = None,
+) -> None:
+    instruction = ir.MatMulMXOp(
+        dst=tile(dst, "dst"),
+        stationary=tile(stationary, "stationary"),
+        moving=tile(moving, "moving"),
+        stationary_scale=tile(stationary_scale, "stationary_scale"),
+        moving_scale=tile(moving_scale, "moving_scale"),
+        tile_position=integers(tile_position, "tile_position"),
+        tile_size=integers(tile_size, "tile_size"),
+        accumulate=None if accumulate is None else bool(accumulate),
+    )
+    emit(instruction, name)
