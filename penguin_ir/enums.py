@@ -106,6 +106,12 @@ class ALUOpcode(Enum):
     invert = auto()
     left_shift = auto()
     right_shift = auto()
+    abs_max = auto()
+    abs_min = auto()
+    average = auto()
+    square = auto()
+    relu = auto()
+    bypass = auto()
 
 
 def _opcodes(names: str) -> frozenset[ALUOpcode]:
@@ -115,7 +121,7 @@ def _opcodes(names: str) -> frozenset[ALUOpcode]:
 BITVEC_OPS = _opcodes("bitwise_and bitwise_or bitwise_xor invert left_shift right_shift")
 ARITHMETIC_OPS = frozenset(ALUOpcode) - BITVEC_OPS
 COMPARISON_OPS = _opcodes("equal not_equal less less_equal greater greater_equal")
-UNARY_OPS = _opcodes("logical_not abs rsqrt reciprocal invert")
+UNARY_OPS = _opcodes("logical_not abs rsqrt reciprocal invert square relu bypass")
 FOLDING_OPS = _opcodes("add subtract multiply maximum minimum")
 REDUCTION_OPS = FOLDING_OPS | _opcodes("bitwise_and bitwise_or bitwise_xor logical_and logical_or logical_xor")
 
@@ -152,9 +158,19 @@ class ActivationFunctionType(Enum):
     floor = auto()
     ceil = auto()
     trunc = auto()
+    prelu = auto()
+    gelu_apprx_sigmoid_dx = auto()
+    log1p = auto()
+
+
+def _functions(names: str) -> frozenset[ActivationFunctionType]:
+    return frozenset(ActivationFunctionType[name] for name in names.split())
 
 
 # `nki.language` offers these, but no instruction does: the compiler expands them.
-LANGUAGE_ONLY_OPS: frozenset[Enum] = _opcodes("divide mod fmod") | {
-    ActivationFunctionType[name] for name in ("cos", "tan", "floor", "ceil", "trunc")
-}
+LANGUAGE_ONLY_OPS: frozenset[Enum] = _opcodes("divide mod fmod") | _functions("cos tan floor ceil trunc")
+
+# Beta 1 has none of these. It has `square` and `relu` only as activation functions.
+NKI_ONLY_OPS: frozenset[Enum] = _opcodes("abs_max abs_min average square relu bypass") | _functions(
+    "prelu gelu_apprx_sigmoid_dx log1p"
+)

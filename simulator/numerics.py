@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -52,7 +53,15 @@ def _truth(compare: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *operands: f32(compare(*operands))
 
 
-UFUNCS: dict[ALUOpcode, Any] = {op: getattr(np, op.name) for op in ALUOpcode if op is not ALUOpcode.rsqrt}
+def _relu(x: Array) -> Array:
+    return f32(np.maximum(x, np.float32(0)))
+
+
+def prelu(x: Array, slope: Any = 0) -> Array:
+    return np.where(x < 0, x * f32(slope), x)
+
+
+UFUNCS: dict[ALUOpcode, Any] = {op: f for op in ALUOpcode if isinstance(f := vars(np).get(op.name), np.ufunc)}
 
 ALU: dict[ALUOpcode, Callable[[Any, Any], Any]] = {
     **UFUNCS,
@@ -62,6 +71,12 @@ ALU: dict[ALUOpcode, Callable[[Any, Any], Any]] = {
     ALUOpcode.rsqrt: lambda x, _: ONE / np.sqrt(x),
     ALUOpcode.reciprocal: lambda x, _: ONE / x,
     ALUOpcode.invert: lambda x, _: ~x,
+    ALUOpcode.square: lambda x, _: x * x,
+    ALUOpcode.relu: lambda x, _: _relu(x),
+    ALUOpcode.bypass: lambda x, _: x,
+    ALUOpcode.average: lambda x, y: (x + y) * HALF,
+    ALUOpcode.abs_max: lambda x, y: np.where(np.abs(x) > np.abs(y), x, y),
+    ALUOpcode.abs_min: lambda x, y: np.where(np.abs(x) < np.abs(y), x, y),
 }
 
 
@@ -80,6 +95,7 @@ _IDENTITIES = {
     ALUOpcode.multiply: 1,
     ALUOpcode.maximum: -np.inf,
     ALUOpcode.minimum: np.inf,
+    ALUOpcode.abs_min: np.inf,
     ALUOpcode.bitwise_and: -1,
     ALUOpcode.logical_and: 1,
 }
@@ -99,6 +115,10 @@ def fold(op: ALUOpcode, data: Array, axis: int, active: Array | None = None) -> 
             is_first = np.cumsum(active, axis) == 1
             return fold(ALUOpcode.add, np.where(is_first, data, -data), axis, active)
         data = np.where(active, data, identity(op, data.dtype))
+    if op is ALUOpcode.average:
+        return f32(data.mean(axis, keepdims=True))
+    if op not in UFUNCS:
+        return np.expand_dims(functools.reduce(ALU[op], np.moveaxis(data, axis, 0)), axis)
     return np.asarray(UFUNCS[op].reduce(data, axis=axis, keepdims=True), data.dtype)
 
 
@@ -112,6 +132,11 @@ def _sigmoid(x: Array) -> Array:
     return f32(ONE / (ONE + np.exp(-x)))
 
 
+def _silu_dx(x: Array) -> Array:
+    sigmoid = _sigmoid(x)
+    return f32(sigmoid * (ONE + x * (ONE - sigmoid)))
+
+
 def _softplus(x: Array) -> Array:
     return f32(np.logaddexp(x, np.float32(0)))
 
@@ -123,13 +148,15 @@ def _normal_cdf(x: Array) -> Array:
 _CLOSED_FORMS: dict[str, Callable[[Array], Any]] = {
     "copy": lambda x: x,
     "sigmoid": _sigmoid,
-    "relu": lambda x: np.maximum(x, np.float32(0)),
+    "relu": _relu,
+    "prelu": prelu,
     "gelu": lambda x: x * _normal_cdf(x),
     "gelu_dx": lambda x: _normal_cdf(x) + x * np.exp(-HALF * x * x) / math.sqrt(2 * math.pi),
     "gelu_apprx_tanh": lambda x: HALF * x * (ONE + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x * x * x))),
     "gelu_apprx_sigmoid": lambda x: x * _sigmoid(1.702 * x),
+    "gelu_apprx_sigmoid_dx": lambda x: _silu_dx(1.702 * x),
     "silu": lambda x: x * _sigmoid(x),
-    "silu_dx": lambda x: (s := _sigmoid(x)) * (ONE + x * (ONE - s)),
+    "silu_dx": _silu_dx,
     "softplus": _softplus,
     "mish": lambda x: x * np.tanh(_softplus(x)),
     "erf": _erf,

@@ -23,6 +23,7 @@ from nki_roundtrip.frontends.current.dtype import (
     uint16,
     uint32,
 )
+from nki_roundtrip.frontends.current.language.composed import ceil, cos, floor, sin, tan, trunc
 from nki_roundtrip.frontends.current.language.creation import (
     empty_like,
     full,
@@ -42,7 +43,78 @@ from nki_roundtrip.frontends.current.language.creation import (
     zeros,
     zeros_like,
 )
-from nki_roundtrip.frontends.current.language.elementwise import OPERATORS
+from nki_roundtrip.frontends.current.language.elementwise import (
+    abs,
+    abs_max,
+    abs_min,
+    add,
+    arctan,
+    average,
+    bitwise_and,
+    bitwise_or,
+    bitwise_xor,
+    bypass,
+    divide,
+    equal,
+    erf,
+    erf_dx,
+    exp,
+    fmod,
+    gelu,
+    gelu_apprx_sigmoid,
+    gelu_apprx_sigmoid_dx,
+    gelu_apprx_tanh,
+    gelu_dx,
+    greater,
+    greater_equal,
+    invert,
+    left_shift,
+    less,
+    less_equal,
+    log,
+    log1p,
+    logical_and,
+    logical_not,
+    logical_or,
+    logical_xor,
+    maximum,
+    minimum,
+    mish,
+    mod,
+    multiply,
+    negative,
+    not_equal,
+    power,
+    prelu,
+    reciprocal,
+    relu,
+    right_shift,
+    rsqrt,
+    sigmoid,
+    sign,
+    silu,
+    silu_dx,
+    softplus,
+    sqrt,
+    square,
+    subtract,
+    tanh,
+    where,
+)
+from nki_roundtrip.frontends.current.language.memory import (
+    broadcast_to,
+    copy,
+    device_print,
+    expand_dims,
+    gather_flattened,
+    load,
+    load_transpose2d,
+    matmul,
+    store,
+    transpose,
+)
+from nki_roundtrip.frontends.current.language.randomness import dropout, rand, random_seed
+from nki_roundtrip.frontends.current.language.reductions import all, max, mean, min, prod, rms_norm, softmax, sum, var
 from nki_roundtrip.frontends.current.language.structure import (
     NKIObject,
     affine_range,
@@ -59,8 +131,6 @@ from nki_roundtrip.frontends.current.registers import dynamic_range, fori_loop, 
 from nki_roundtrip.frontends.current.tensor import NkiTensor
 from nki_roundtrip.frontends.current.view import MemoryRegion
 from nki_roundtrip.frontends.lookup import unknown_name
-
-globals().update(OPERATORS)
 
 # Spellings from before 0.6 that AWS's own kernels use.
 bool = bool_
