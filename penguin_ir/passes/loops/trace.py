@@ -68,8 +68,9 @@ class FlatTrace:
     def pin(self, key: Any, tensor: Tensor) -> Tensor:
         """Makes a tensor the one that every core knows by this key, and gives that one."""
         family = self.templates.pin(key, tensor)
-        self.tiles[tensor] = Tile(family, 0, 0)
-        return family.pinned or tensor
+        assert family.pinned is not None
+        self.tiles[family.pinned] = Tile(family, 0, 0)
+        return family.pinned
 
     def add(self, instruction: Instruction) -> None:
         key, integers, tensors = split(self._counted(instruction))
