@@ -1,5 +1,10 @@
 """Trace an NKI kernel to Penguin IR, print it back as NKI, and simulate either."""
 
+# ruff: noqa: E402
+from nki_roundtrip.loading import namesakes as _namesakes
+
+_namesakes.make_way()  # Before anything imports `printer` or `simulator`.
+
 from nki_roundtrip.api import check, simulate, to_source, trace
 from nki_roundtrip.hook import install, uninstall
 from nki_roundtrip.launch import register_callback

@@ -7,7 +7,7 @@ from typing import Any
 
 import printer
 from nki_roundtrip import launch, roundtrip
-from nki_roundtrip.tracing.arguments import is_tensor, map_tensors
+from nki_roundtrip.tracing.arguments import map_tensors
 from nki_roundtrip.tracing.kernel import Kernel
 from penguin_ir import Dialect, Function, KernelError
 from penguin_ir.diagnostics import KernelTypeError
@@ -25,6 +25,11 @@ def _launch(kernel: Kernel, args: tuple[Any, ...], kwargs: Mapping[str, Any]) ->
     return launch.Launch(kernel, kernel.bind(args, kwargs))
 
 
+def _require_function(function: Function) -> None:
+    if not isinstance(function, Function):
+        raise KernelTypeError("not-a-function", f"{function!r} is not a traced function", "pass what `trace` returns")
+
+
 def trace(kernel: Kernel, /, *args: Any, **kwargs: Any) -> Function:
     """Traces `kernel` or `kernel[grid]`. A tensor argument is an array, or a `spec`."""
     return _launch(kernel, args, kwargs).function
@@ -32,6 +37,7 @@ def trace(kernel: Kernel, /, *args: Any, **kwargs: Any) -> Function:
 
 def to_source(function: Function, dialect: str | Dialect | None = None, line_length: int | None = None) -> str:
     """The function as a runnable NKI module."""
+    _require_function(function)
     name = dialect.name if isinstance(dialect, Dialect) else dialect
     if name not in (None, function.dialect.name):
         raise KernelError(
@@ -44,11 +50,10 @@ def to_source(function: Function, dialect: str | Dialect | None = None, line_len
 
 def simulate(function: Function, /, *tensors: Any, callbacks: Mapping[int | str, Callback] | None = None) -> Any:
     """Runs a traced function on its tensor arguments, in order, and gives what the kernel returns."""
-    if not isinstance(function, Function):
-        raise KernelTypeError("not-a-function", f"{function!r} is not a traced function", "pass what `trace` returns")
+    _require_function(function)
     found: list[Any] = []
     map_tensors(tensors, "", lambda tensor, _: found.append(tensor))
-    if others := [tensor for tensor in tensors if isinstance(tensor, int | float | str) and not is_tensor(tensor)]:
+    if others := [tensor for tensor in tensors if isinstance(tensor, int | float | str)]:
         problem = f"{others[0]!r} is not a tensor, and other arguments were fixed when `{function.name}` was traced"
         raise KernelTypeError("argument-mismatch", problem, "pass only the tensors")
     return launch.simulate(function, found, callbacks=callbacks)

@@ -6,7 +6,7 @@ import functools
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -16,7 +16,7 @@ import click
 from nki_roundtrip.cli.reporting import warn
 from nki_roundtrip.launch import Launch
 from nki_roundtrip.loading.flags import Flags, parse_argument, parse_grid
-from nki_roundtrip.loading.targets import Found, Selector
+from nki_roundtrip.loading.targets import Found, Selector, load
 from penguin_ir import Dialect, first_difference
 from penguin_ir.targets import TARGETS
 
@@ -87,31 +87,42 @@ def describe(launch: Launch) -> str:
     return f"{function.name}{grid}({', '.join([*tensors, *constants])})"
 
 
-def distinct_launches(found: Found) -> list[Launch]:
-    """One launch for each different trace. An error in any kernel is raised, even if the script caught it."""
+def distinct_launches(launches: Iterable[Launch], by_values: bool = False) -> list[Launch]:
+    """One launch for each different trace, or for each different trace and input."""
+
+    def is_same(left: Launch, right: Launch) -> bool:
+        if left.function.name != right.function.name or first_difference(left.function, right.function):
+            return False
+        pairs = zip(left.input_arrays(), right.input_arrays(), strict=True) if by_values else ()
+        return all(mine.tobytes() == theirs.tobytes() for mine, theirs in pairs)
+
     distinct: list[Launch] = []
-    for launch in found.launches:
-        function = launch.function
-        if all(
-            other.function.name != function.name or first_difference(other.function, function) for other in distinct
-        ):
+    for launch in launches:
+        if not any(is_same(other, launch) for other in distinct):
             distinct.append(launch)
-    report_script_failure(found)
     return distinct
 
 
 def report_script_failure(found: Found) -> None:
     if found.script_failure:
-        warn("the script did not run to its end; going on with what it gave until then", found.script_failure)
+        warn("running the file gave this error; going on with the launches that it made", found.script_failure)
 
 
-def one_launch(found: Found, selector: Selector, number: int | None) -> Launch:
-    launches = distinct_launches(found)
+def one_launch(selector: Selector, flags: Flags, number: int | None, keeps_values: bool = False) -> Launch:
+    """An error in any kernel is raised, even if the script caught it."""
+    found = load(selector, flags, keeps_values)
+    if found.broken:
+        raise found.broken[0].error
+    report_script_failure(found)
+    launches = distinct_launches(found.launches, by_values=keeps_values)
     if number is None and len(launches) == 1:
         return launches[0]
     if number is not None and number <= len(launches):
         return launches[number - 1]
-    choices = "".join(f"\n  {at}. {describe(launch)}" for at, launch in enumerate(launches, 1))
+    choices = "".join(
+        f"\n  {at}. {describe(launch)}{f' at {launch.site}' if launch.site else ''}"
+        for at, launch in enumerate(launches, 1)
+    )
     raise click.UsageError(
         f"{selector.path} has these launches:{choices}\n"
         f"Pick one with --launch NUMBER, or a kernel with {selector.path}::NAME."
@@ -139,5 +150,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             if real.exists():
                 shutil.copymode(real, draft)
             os.replace(draft, real)
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise click.ClickException(f"cannot write {path}: {error.strerror}") from None

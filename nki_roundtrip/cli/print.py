@@ -10,7 +10,7 @@ import click
 from nki_roundtrip.api import to_source
 from nki_roundtrip.cli import options
 from nki_roundtrip.loading.flags import Flags
-from nki_roundtrip.loading.targets import Selector, loaded
+from nki_roundtrip.loading.targets import Selector
 from nki_roundtrip.roundtrip import retrace
 
 
@@ -41,8 +41,7 @@ def print_(
 ) -> None:
     """Print a kernel as a runnable module."""
     options.refuse_to_overwrite(output, target)
-    with loaded(target, flags) as found:
-        function = options.one_launch(found, target, number).function
+    function = options.one_launch(target, flags, number).function
     text = to_source(function, dialect, line_length)
     if verify:
         retrace(function, text)

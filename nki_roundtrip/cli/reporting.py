@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import traceback
 from typing import Any
 
@@ -41,6 +42,8 @@ def warn(message: str, cause: KernelError | None = None) -> None:
 class ReportingGroup(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         progress.enabled = True
+        if os.environ.get("NO_COLOR"):
+            ctx.color = False
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):

@@ -12,12 +12,12 @@ import click
 
 from nki_roundtrip.api import to_source
 from nki_roundtrip.cli import options
-from nki_roundtrip.cli.reporting import OUR_FAULT, report, warn
+from nki_roundtrip.cli.reporting import report, warn
 from nki_roundtrip.launch import Launch, handling_launches
 from nki_roundtrip.loading import scripts
 from nki_roundtrip.roundtrip import round_trip
 from nki_roundtrip.tracing.errors import as_diagnostic
-from penguin_ir import InternalError, KernelError
+from penguin_ir import InternalError
 
 
 class Launcher:
@@ -38,6 +38,8 @@ class Launcher:
                 function = round_trip(function).retraced
                 self.round_trips += 1
             return launch.run(function)
+        except BrokenPipeError:
+            raise
         except Exception as error:
             self.errors.append(error)
             raise
@@ -60,16 +62,12 @@ def run(roundtrip: bool, dialect: str | None, is_module: bool, script: str, args
         else scripts.script_environment(Path(script), args)
     )
     with environment, handling_launches(launcher):
-        if is_module and find_spec(script.partition(".")[0]) is None:
-            raise click.UsageError(f"there is no module {script}")
         status, uncaught = _exit_status(lambda: _start(script, is_module))
-    for error in launcher.errors:
-        diagnostic = None if isinstance(error, InternalError) else as_diagnostic(error)
-        if error is not uncaught and isinstance(diagnostic, KernelError):
+    for error in {str(error): error for error in launcher.errors if error is not uncaught}.values():
+        if diagnostic := None if isinstance(error, InternalError) else as_diagnostic(error):
             warn("the script caught this error from a kernel", diagnostic)
-        elif error is not uncaught:
-            report(error)
-            status = OUR_FAULT
+        else:
+            status = report(error)
     if roundtrip:
         click.echo(f"{launcher.round_trips} launches round-tripped", err=True)
     click.get_current_context().exit(status)
@@ -77,9 +75,23 @@ def run(roundtrip: bool, dialect: str | None, is_module: bool, script: str, args
 
 def _start(script: str, is_module: bool) -> None:
     if is_module:
+        _require_module(script)
         runpy.run_module(script, run_name="__main__", alter_sys=True)
     else:
         scripts.execute(scripts.new_module(Path(script), as_main=True))
+
+
+def _require_module(name: str) -> None:
+    """Goes one package at a time, so that an import that fails inside one is not taken for a wrong name."""
+    parts = name.split(".")
+    is_package = True
+    for count in range(1, len(parts) + 1):
+        found = find_spec(".".join(parts[:count])) if is_package and all(parts) else None
+        if found is None:
+            raise click.UsageError(f"there is no module {name}")
+        is_package = found.submodule_search_locations is not None
+    if is_package and find_spec(f"{name}.__main__") is None:
+        raise click.UsageError(f"{name} is a package with no __main__.py; name a module in it")
 
 
 def _exit_status(start: Callable[[], None]) -> tuple[int, Exception | None]:
@@ -90,6 +102,8 @@ def _exit_status(start: Callable[[], None]) -> tuple[int, Exception | None]:
             click.echo(stop.code, err=True)
             return 1, None
         return int(stop.code or 0), None
+    except (click.UsageError, BrokenPipeError):
+        raise
     except Exception as error:
         return report(error), error
     return 0, None

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import functools
+import zipfile
 from collections.abc import Mapping
 from pathlib import Path
+from typing import IO
 
 import click
 import numpy as np
 
 from nki_roundtrip.cli import options
+from nki_roundtrip.cli.reporting import warn
 from nki_roundtrip.loading.flags import Flags
-from nki_roundtrip.loading.targets import Selector, loaded
+from nki_roundtrip.loading.targets import Selector
 from nki_roundtrip.roundtrip import outputs_of
 from penguin_ir import Function, Instruction, walk
 from penguin_ir.affine import Var
@@ -33,11 +36,12 @@ from penguin_ir.dtypes import Array
 def simulate(target: Selector, flags: Flags, number: int | None, watch: tuple[str, ...], output: Path | None) -> None:
     """Run a kernel, and summarise or save its outputs."""
     options.refuse_to_overwrite(output, target)
-    with loaded(target, flags, keeps_values=True) as found:
-        launch = options.one_launch(found, target, number)
+    launch = options.one_launch(target, flags, number, keeps_values=True)
     _require_written(launch.function, watch)
     watchers = {name: functools.partial(_show, name) for name in watch}
     outputs = outputs_of(launch.function, launch.input_arrays(), watch=watchers)
+    if not outputs:
+        warn(f"`{launch.function.name}` returns no tensor and writes no argument")
     if output is not None:
         with options.replacing(output) as stream:
             _save(stream, outputs)
@@ -45,11 +49,9 @@ def simulate(target: Selector, flags: Flags, number: int | None, watch: tuple[st
         click.echo(f"{name}: {_summary(array)}")
 
 
-def _save(stream: object, outputs: Mapping[str, Array]) -> None:
-    import zipfile
-
+def _save(stream: IO[bytes], outputs: Mapping[str, Array]) -> None:
     # Not `np.savez`, whose own keywords a tensor's name could clash with.
-    with zipfile.ZipFile(stream, "w") as archive:  # type: ignore[call-overload]
+    with zipfile.ZipFile(stream, "w") as archive:
         for name, array in outputs.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, _in_numpy_type(array), allow_pickle=False)

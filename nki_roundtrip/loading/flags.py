@@ -6,6 +6,7 @@ import ast
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,7 @@ def parse_argument(text: str) -> tuple[str, Any]:
         return name, dtype.storage
     try:
         return name, float(value) if value.lstrip("-") in ("inf", "nan") else ast.literal_eval(value)
-    except (ValueError, SyntaxError):
+    except (ValueError, TypeError, SyntaxError):
         raise ValueError(
             f"{value!r} is not a tensor such as float32[128,512], a .npy file or a Python literal; "
             "put quotes round a string"
@@ -67,9 +68,14 @@ def parse_argument(text: str) -> tuple[str, Any]:
 
 def _load_array(path: str) -> Any:
     try:
-        array = np.load(path, allow_pickle=False)
-    except (OSError, ValueError, EOFError) as error:
-        raise ValueError(f"cannot read {path}: {error}") from None
+        with Path(path).expanduser().open("rb") as stream:
+            array = np.lib.format.read_array(stream, allow_pickle=False)
+    except OSError as error:
+        raise ValueError(f"cannot read {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise ValueError(f"{path} is not an array of numbers as numpy.save writes it: {error}") from None
+    if array.ndim == 0:
+        return array.item()
     # numpy saves bfloat16 as two raw bytes, and no other type of ours has that form.
     return (
         array.view(dtypes.bfloat16.storage)

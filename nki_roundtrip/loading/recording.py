@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 import copy
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from nki_roundtrip.launch import Launch, handling_launches
 from nki_roundtrip.loading import scripts
@@ -22,14 +21,22 @@ class _Stop(BaseException):
     """Ends the script once the wanted launch is seen. It is no `Exception`, so the script cannot catch it."""
 
 
+class Broken(NamedTuple):
+    """A launch that raised, whether or not the script went on to catch that."""
+
+    kernel: Kernel
+    error: Exception
+
+
 @dataclass
 class Recording:
     path: Path
     name: str | None
     flags: Flags
-    keeps_values: bool
+    keeps_values: bool  # Whether the launches are going to be simulated.
     namespace: dict[str, Any] = field(default_factory=dict)
     launches: list[Launch] = field(default_factory=list)
+    broken: list[Broken] = field(default_factory=list)
     failure: KernelError | None = None
 
     def run(self, as_main: bool) -> Recording:
@@ -56,26 +63,54 @@ class Recording:
         return self.name in (None, kernel.__name__) or (isinstance(named, Kernel) and named.func is kernel.func)
 
     def _record(self, launch: Launch) -> Any:
-        if self.is_wanted(launch.kernel):
-            kept = {name: map_tensors(value, name, self._snapshot) for name, value in launch.arguments.items()}
-            overrides = {
-                name: value
-                for name, value in self.flags.arguments.items()
-                if name in launch.kernel.__signature__.parameters
-            }
-            recorded = Launch(self.flags.apply_to(launch.kernel), {**kept, **overrides}, launch.site)
+        if not self.is_wanted(launch.kernel):
+            return _result_of(launch)
+        if self.name is not None and (self.launches or self.broken):
+            raise _Stop  # A bare `except` has swallowed the first.
+        kept = {name: map_tensors(value, name, self._snapshot) for name, value in launch.arguments.items()}
+        parameters = launch.kernel.__signature__.parameters
+        overrides = {name: value for name, value in self.flags.arguments.items() if name in parameters}
+        recorded = Launch(self.flags.apply_to(launch.kernel), {**kept, **overrides}, launch.site)
+        error = tracing_error(recorded)  # Now, while the script's variables are as the launch saw them.
+        if error is None:
             self.launches.append(recorded)
-            # Traced now, while the script's variables are as the launch saw them. An error comes again on use.
-            with contextlib.suppress(Exception):
-                recorded.trace  # noqa: B018
-            if self.name is not None:
-                raise _Stop
-            if not (overrides or self.flags.grid or self.flags.target) and not self.keeps_values:
-                launch = recorded  # The same launch, so it need not be traced twice.
-        if result_is_discarded() and not launch.writes_arguments:
-            return None
-        return launch.run()
+        else:
+            self.broken.append(Broken(launch.kernel, error))
+        if self.name is not None:
+            raise _Stop
+        if overrides or self.flags.grid or self.flags.target:
+            return _result_of(launch)
+        if error is not None:
+            raise error
+        return self._run_recorded(launch if self.keeps_values else recorded)
+
+    def _run_recorded(self, launch: Launch) -> Any:
+        """A fault that depends on values matters to a simulation. It does not keep a kernel from being printed."""
+        try:
+            return _result_of(launch)
+        except KernelError as error:
+            if self.keeps_values:
+                self.launches.pop()
+                self.broken.append(Broken(launch.kernel, error))
+            else:
+                self.failure = error
+            raise
 
     def _snapshot(self, tensor: Any, name: str) -> Any:
         """The script may change its arrays after the launch."""
-        return tensor if isinstance(tensor, Spec) or not self.keeps_values else copy.deepcopy(tensor)
+        if isinstance(tensor, Spec) or not self.keeps_values:
+            return tensor
+        return copy.deepcopy(tensor.detach() if hasattr(tensor, "detach") else tensor)  # torch copies only leaves.
+
+
+def tracing_error(launch: Launch) -> Exception | None:
+    try:
+        launch.trace  # noqa: B018
+    except Exception as error:
+        return error
+    return None
+
+
+def _result_of(launch: Launch) -> Any:
+    """Simulates only if the script can tell."""
+    return None if result_is_discarded() and not launch.writes_arguments else launch.run()

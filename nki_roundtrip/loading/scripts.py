@@ -5,15 +5,13 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
-from importlib.machinery import PathFinder
+from contextlib import chdir, contextmanager, redirect_stdout
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 
 from nki_roundtrip import hook
-
-# Our top-level packages have names that a user's own modules may have too.
-_COMMON_NAMES = ("printer", "simulator")
+from nki_roundtrip.loading import namesakes
+from penguin_ir import KernelError
 
 
 def _package_of(path: Path) -> tuple[Path, str]:
@@ -30,24 +28,37 @@ def _package_of(path: Path) -> tuple[Path, str]:
 def python_environment(folders: Sequence[Path], argv: Sequence[str]) -> Iterator[None]:
     """Gives user code its import path and arguments, and afterwards forgets the modules found there."""
     hook.install()
-    search = [str(folder) for folder in folders]
-    saved = sys.path[:], sys.argv, dict(sys.modules)
-    sys.path[:0], sys.argv = search, list(argv)
-    for name in _COMMON_NAMES:
-        found = PathFinder.find_spec(name, search)
-        if found and found.origin and found.origin != sys.modules[name].__file__:
-            del sys.modules[name]
+    path, arguments, modules = sys.path[:], sys.argv, dict(sys.modules)
+    sys.path[:0], sys.argv = map(str, folders), list(argv)
+    try:
+        with namesakes.making_way(), chdir(os.getcwd()):  # The script may move, and our own paths may be relative.
+            yield
+    finally:
+        sys.path[:], sys.argv, sys.modules["__main__"] = path, arguments, modules["__main__"]
+        added = sys.modules.keys() - modules.keys()
+        local = {name for name in added if "." not in name and _home(sys.modules[name]) in folders}
+        for name in added:
+            if name.partition(".")[0] in local:
+                del sys.modules[name]
+
+
+def _home(module: ModuleType) -> Path:
+    """The folder that a top-level module was imported from."""
+    variables = getattr(module, "__dict__", {})
+    origin = Path(variables.get("__file__") or next(iter(variables.get("__path__") or ()), "/")).resolve()
+    return origin.parent.parent if origin.name == "__init__.py" else origin.parent
+
+
+@contextmanager
+def keeping_environment_variables() -> Iterator[None]:
+    """What one script sets, such as its target, must not reach the next."""
+    saved = dict(os.environ)
     try:
         yield
     finally:
-        sys.path[:], sys.argv, modules = saved
-        for name, module in list(sys.modules.items()):
-            top = vars(sys.modules.get(name.partition(".")[0], module)) if isinstance(module, ModuleType) else {}
-            origin = Path(top.get("__file__") or next(iter(top.get("__path__") or ()), "/"))
-            home = origin.parent.parent if origin.name == "__init__.py" else origin.parent
-            if name not in modules and home in folders and not name.startswith("nki_roundtrip"):
-                del sys.modules[name]
-        sys.modules.update({name: modules[name] for name in (*_COMMON_NAMES, "__main__")})
+        for name in os.environ.keys() - saved.keys():
+            del os.environ[name]
+        os.environ.update(saved)
 
 
 @contextmanager
@@ -68,7 +79,18 @@ def new_module(path: Path, as_main: bool) -> ModuleType:
 def execute(module: ModuleType) -> None:
     assert module.__file__ is not None
     sys.modules[module.__name__] = module
-    exec(compile(Path(module.__file__).read_bytes(), module.__file__, "exec", dont_inherit=True), vars(module))
+    exec(_compiled(module.__file__), vars(module))
+
+
+def _compiled(file: str) -> CodeType:
+    try:
+        source = Path(file).read_bytes()
+    except OSError as error:
+        problem = f"this file cannot be read: {error.strerror}"
+        raise KernelError("unreadable-file", problem, "check its permissions", place=(file, 1)) from None
+    if b"\0" in source:  # Python's own error for this names no file.
+        raise KernelError("syntax-error", "this file is not Python text", "save it as UTF-8", place=(file, 1))
+    return compile(source, file, "exec", dont_inherit=True)
 
 
 @contextmanager

@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from nki_roundtrip.launch import Launch
 from nki_roundtrip.loading import scripts
 from nki_roundtrip.loading.flags import Flags
-from nki_roundtrip.loading.recording import Recording
+from nki_roundtrip.loading.recording import Broken, Recording, tracing_error
 from nki_roundtrip.tracing.arguments import Spec, spec
+from nki_roundtrip.tracing.errors import as_diagnostic
 from nki_roundtrip.tracing.kernel import Kernel
 from penguin_ir import KernelError
+from penguin_ir.diagnostics import position
+
+Call = tuple[Kernel, Mapping[str, Any]]
+
+# A script may need a device or options of its own. Flags are the way round those; a misuse of NKI needs fixing.
+_ORDINARY_FAILURES = ("python-error", "assertion-failed", "script-failed")
 
 
 class Selector(NamedTuple):
@@ -28,38 +34,51 @@ class Selector(NamedTuple):
 
 
 class Found(NamedTuple):
-    launches: list[Launch]
-    script_failure: KernelError | None = None  # The script failed, but not before it had given enough.
+    launches: list[Launch]  # Each has been traced.
+    broken: list[Broken]
+    script_failure: KernelError | None  # The script failed, but not before it had given enough.
 
 
-@contextmanager
-def loaded(selector: Selector, flags: Flags, keeps_values: bool = False) -> Iterator[Found]:
-    """The launches, inside the environment that their kernels need for imports of their own."""
+def load(selector: Selector, flags: Flags, keeps_values: bool = False) -> Found:
+    """Runs the file, and traces its kernels while they can still import the modules beside it."""
     with scripts.script_environment(selector.path), scripts.output_to_stderr():
-        yield _find(selector, flags, keeps_values)
+        return _find(selector, flags, keeps_values)
 
 
 def _find(selector: Selector, flags: Flags, keeps_values: bool) -> Found:
+    path = selector.path.absolute()  # The file may change directory before it is run again.
+
     def record(as_main: bool) -> Recording:
-        return Recording(selector.path, selector.name, flags, keeps_values).run(as_main)
+        return Recording(path, selector.name, flags, keeps_values).run(as_main)
 
     if flags.arguments:
         imported = record(as_main=False)
-        complete = [kernel for kernel in _candidates(imported) if not _missing(kernel, flags.arguments)]
-        if complete:
-            return Found([Launch(flags.apply_to(kernel), flags.arguments) for kernel in complete], imported.failure)
+        if found := _launched([(kernel, flags.arguments) for kernel in _candidates(imported)], imported):
+            return found
     recording = record(as_main=True)
     launches = [launch for launch in recording.launches if _takes(launch.kernel, flags)]
-    if launches:
-        return Found(launches, recording.failure)
-    kernels = _candidates(recording)
-    arguments = [{**_from_annotations(kernel), **flags.arguments} for kernel in kernels]
-    launches = [
-        Launch(flags.apply_to(k), given) for k, given in zip(kernels, arguments, strict=True) if not _missing(k, given)
-    ]
-    if launches:
-        return Found(launches, recording.failure)
-    raise _missing_arguments(selector, kernels, arguments, recording.failure)
+    broken = [each for each in recording.broken if _takes(each.kernel, flags)]
+    if launches or broken:
+        return _found(launches, broken, recording.failure)
+    calls = [(kernel, {**_from_annotations(kernel), **flags.arguments}) for kernel in _candidates(recording)]
+    if found := _launched(calls, recording):
+        return found
+    raise _missing_arguments(selector, calls, recording.failure)
+
+
+def _launched(calls: Sequence[Call], recording: Recording) -> Found | None:
+    """Traces the calls that lack no argument, if there are any."""
+    complete = [Launch(recording.flags.apply_to(k), given) for k, given in calls if not _missing(k, given)]
+    outcomes = [(launch, tracing_error(launch)) for launch in complete]
+    launches = [launch for launch, error in outcomes if error is None]
+    broken = [Broken(launch.kernel, error) for launch, error in outcomes if error is not None]
+    return _found(launches, broken, recording.failure) if complete else None
+
+
+def _found(launches: list[Launch], broken: list[Broken], failure: KernelError | None) -> Found:
+    """Says each thing once: a loop may repeat a bad launch, and a kernel's error may be what ended the script."""
+    by_message = {str(as_diagnostic(each.error) or each.error): each for each in broken}
+    return Found(launches, list(by_message.values()), None if str(failure) in by_message else failure)
 
 
 def _candidates(recording: Recording) -> list[Kernel]:
@@ -103,7 +122,7 @@ def _takes(kernel: Kernel, flags: Flags) -> bool:
     return flags.arguments.keys() <= kernel.__signature__.parameters.keys()
 
 
-def _missing(kernel: Kernel, given: Any) -> list[str]:
+def _missing(kernel: Kernel, given: Mapping[str, Any]) -> list[str]:
     variadic = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
     parameters = kernel.__signature__.parameters.values()
     return [p.name for p in parameters if p.default is p.empty and p.kind not in variadic and p.name not in given]
@@ -114,13 +133,15 @@ def _from_annotations(kernel: Kernel) -> dict[str, Spec]:
     return {name: a.spec or spec(a.shape) for name, a in annotations.items() if a.shape is not None}
 
 
-def _missing_arguments(
-    selector: Selector, kernels: list[Kernel], arguments: list[dict[str, Any]], failure: KernelError | None
-) -> KernelError:
-    kernel, missing = kernels[0], _missing(kernels[0], arguments[0])
+def _missing_arguments(selector: Selector, calls: Sequence[Call], failure: KernelError | None) -> KernelError:
+    if failure and failure.code not in _ORDINARY_FAILURES:
+        return failure
+    kernels = [kernel for kernel, _ in calls]
+    kernel, missing = kernels[0], _missing(*calls[0])
     message = f"`{kernel.__name__}` needs {', '.join(f'`{name}`' for name in missing)}, and the file never launches it"
     if failure:
-        message += f" before it fails: {failure.message}"
+        place = f" at {position(*failure.location)}" if failure.location else ""
+        message += f" before it fails{place}: {failure.message}"
     flags = " ".join(f"--arg '{name}=float32[128,512]'" for name in missing)
     fix = f"add {flags}, with your own shapes, or a literal for what is no tensor"
     if kernels[1:]:
