@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from nki_roundtrip.frontends.beta1.scalars import as_affine
-from penguin_ir import KernelError, Memory, Tensor
+from penguin_ir import Memory, Tensor
 from penguin_ir.affine import Expr
 from penguin_ir.diagnostics import KernelTypeError
 from penguin_ir.tensor import ListedPlacement, ModuloPlacement, Placement
@@ -49,11 +49,8 @@ class OnChipBuffer(Buffer):
         return Buffer(self.memory, place)
 
     def _modulo(self, bases: dict[str, Any], counts: dict[str, Any]) -> Buffer:
+        # The counts need not match the block axes: AWS's attention tutorial gives one to a tile with none.
         def place(tensor: Tensor) -> ModuloPlacement:
-            for name, count in counts.items():
-                if len(count) > tensor.par_dim and math.prod(count) > 1:
-                    problem = f"{name}={count} does not fit the {tensor.par_dim} block axes of `{tensor.name}`"
-                    raise KernelError("invalid-address", problem, "give one count for each axis before nl.par_dim")
             values: dict[str, Any] = {name: tuple(map(operator.index, count)) for name, count in counts.items()}
             values |= {name: _base(name, base) for name, base in bases.items()}
             return ModuloPlacement(**values)

@@ -56,7 +56,8 @@ def as_kernel(function: Any) -> Kernel:
 def jit(func: Any = None, mode: str = "auto", **kwargs: Any) -> Any:
     if mode not in _MODES:
         raise KernelError("invalid-argument", f"jit has no mode {mode!r}", f"use one of {', '.join(_MODES)}")
-    options = dict(operands.hints("jit", kwargs, "platform_target", *_COMPILER_OPTIONS, *_RUN_OPTIONS))
+    given = {**kwargs, **dict.fromkeys(_RUN_OPTIONS)}  # Their values, such as paths, are of no concern.
+    options = dict(operands.hints("jit", given, "platform_target", *_COMPILER_OPTIONS, *_RUN_OPTIONS))
 
     def decorate(function: Any) -> Kernel:
         kernel = as_kernel(function)

@@ -143,7 +143,9 @@ def over_domain(value: A, shape: Shape, domain: Shape) -> A:
     if not used or shape == domain:
         return value
     if len(shape) == 1:
-        return over_domain(_padded(value, shape, (1, *shape)), (1, *shape), domain)
+        # A bare `arange` runs along the free axis, unless the tile is the column that a vector loads as.
+        tile = domain if domain == (*shape, 1) else (1, *shape)
+        return over_domain(_padded(value, shape, tile), tile, domain)
     fitting = [
         padded
         for padded in (paddings(shape, len(domain)) if len(shape) < len(domain) else ())

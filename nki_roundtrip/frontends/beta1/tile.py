@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
@@ -75,6 +76,11 @@ class Tile:
         return self.access.shape
 
     @property
+    def shape_2d(self) -> tuple[int, int]:
+        """The partitions, and the elements in each."""
+        return self.shape[self.blocks], math.prod(self.shape[self.blocks + 1 :])
+
+    @property
     def dtype(self) -> np.dtype[Any]:
         return TFLOAT32 if self.access.dtype is dtypes.tfloat32 else self.access.dtype.storage
 
@@ -111,6 +117,9 @@ class Tile:
                 )
             access = access.reshape(access.shape[self.blocks :])
         return access if len(access.shape) > 1 else access.reshape(as_tile_shape(access.shape))
+
+    def as_tile(self) -> Tile:
+        return Tile(self.as_operand())
 
     def __getitem__(self, key: Any) -> Tile:
         if isinstance(key, Mask):
@@ -212,6 +221,9 @@ class Tile:
 
     def __repr__(self) -> str:
         return f"<tensor `{self.access.tensor.name}` {self.access.dtype}{list(self.shape)} in {self.buffer}>"
+
+
+local_tile = Tile  # The name by which AWS's reference kernels import it, for annotations.
 
 
 class OffsetIndex:
