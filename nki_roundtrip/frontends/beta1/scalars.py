@@ -8,7 +8,7 @@ from typing import Any, NoReturn, Self
 
 import numpy as np
 
-from nki_roundtrip.tracing.codegen import current
+from nki_roundtrip.tracing.codegen import current, is_tracing
 from penguin_ir import GridAxis, KernelError, Loop, Shape
 from penguin_ir.affine import ALWAYS, NEVER, Expr, Predicate
 
@@ -60,9 +60,24 @@ class ScalarPredicate(Mask):
     def __bool__(self) -> bool:
         decided = self.predicate.decided()
         if decided is None:
-            fix = f"test it with `if` in a function whose source can be read, or {UNROLL}"
+            fix = f"test it with `if` in a `def` whose source can be read, or {UNROLL}"
             current().demand_value(self.predicate.variables(), f"the truth of `{self.predicate}`", fix)
         return decided
+
+    def __index__(self) -> int:
+        return int(bool(self))
+
+    def __xor__(self, other: Any) -> Any:
+        if isinstance(other, bool | np.bool_):
+            return ~self if other else self
+        return (self & ~other) | (~self & other) if isinstance(other, Mask) else NotImplemented
+
+    __rxor__ = __ne__ = __xor__
+
+    def __eq__(self, other: Any) -> Any:
+        return (~self).__xor__(other)
+
+    __hash__ = object.__hash__
 
 
 class Symbolic:
@@ -217,6 +232,15 @@ class DynamicScalar(Symbolic):
     def __float__(self) -> float:
         return float(int(self))
 
+    def __abs__(self) -> Any:
+        return self if self >= 0 else -self
+
+    def __divmod__(self, other: Any) -> tuple[Any, Any]:
+        return self // other, self % other
+
+    def __rlshift__(self, other: Any) -> Any:
+        return other << int(self)
+
     def __lshift__(self, bits: int) -> Any:
         return self * (1 << bits)
 
@@ -246,7 +270,8 @@ class DynamicScalar(Symbolic):
 
     def __hash__(self) -> int:
         # As a dictionary key it must find the entry of the integer that it stands for.
-        return hash(int(self)) if _is_known(self) else hash(self.expr)
+        grid = {axis.var for axis in current().function.grid} if is_tracing() else set()
+        return hash(int(self)) if _is_known(self) or set(self.expr.variables()) <= grid else hash(self.expr)
 
 
 def _is_known(scalar: DynamicScalar) -> bool:

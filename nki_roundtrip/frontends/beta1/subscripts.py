@@ -63,7 +63,7 @@ def _run(item: slice | DynamicSlice, size: int, name: str) -> tuple[Expr, int, i
     if isinstance(item, DynamicSlice):
         start, length, step = _scalar(item.start, 0, name), item.size, 1
     else:
-        step = 1 if item.step is None else int(_scalar(item.step, 0, name).const)
+        step = 1 if item.step is None else int(DynamicScalar(_scalar(item.step, 0, name)))
         first, last = (ZERO, Expr(size)) if step > 0 else (Expr(size - 1), Expr(-1))
         start = first if item.start is None else _scalar(item.start, size, name)
         stop = last if item.stop is None else _scalar(item.stop, size, name)

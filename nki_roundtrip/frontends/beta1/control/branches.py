@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+import numpy as np
+
 from nki_roundtrip.frontends.beta1.assignment import assign
-from nki_roundtrip.frontends.beta1.control.undecided import merged
+from nki_roundtrip.frontends.beta1.control.state import Slot, contents_of, snapshot
+from nki_roundtrip.frontends.beta1.control.undecided import Undecided, is_same, merged
 from nki_roundtrip.frontends.beta1.scalars import UNROLL, DynamicScalar, ScalarPredicate
 from nki_roundtrip.frontends.beta1.tile import Tile
 from nki_roundtrip.tracing.codegen import current
@@ -62,21 +64,46 @@ class Branch(Arms):
         self.assigned = assigned
         self.before = self._values(assigned)
         self.rebound: dict[str, Any] = {}
-        grid = {axis.var for axis in current().function.grid}
-        changes_python = any(
-            type(value) is not Tile and not isinstance(value, type(sys)) for value in self._values(mutated).values()
-        )
-        if changes_python and set(condition.variables()) <= grid:
-            current().demand_value(condition.variables(), "what this branch changes", UNROLL)
+        self.is_per_program = set(condition.variables()) <= {axis.var for axis in current().function.grid}
+        self.changed = {
+            name: value
+            for name in mutated
+            if contents_of(value := frame.f_locals.get(name)) is not None or type(value) in (set, np.ndarray)
+        }
+        code = frame.f_code
+        sets_global = not {*assigned} <= {*code.co_varnames, *code.co_cellvars, *code.co_freevars}
+        if self.is_per_program and (self.changed or sets_global):
+            _demand_programs(condition)
+        self.held = self._slots()
         super().__init__(condition)
 
     def _values(self, names: tuple[str, ...]) -> dict[str, Any]:
         variables = self.frame.f_locals if names else {}
         return {name: variables[name] for name in names if name in variables}
 
+    def _slots(self) -> dict[str, Slot]:
+        """In a loop, only what the arms themselves store to: a helper may be an allocator, which both must advance."""
+        if not self.is_per_program:
+            return snapshot(self.changed)
+        variables = self.frame.f_locals.items()
+        return snapshot({name: value for name, value in variables if name not in self.assigned and name[:2] != "__"})
+
+    def _changes(self) -> dict[str, Slot]:
+        slots = self._slots()
+        changes = {
+            path: slot
+            for path, slot in slots.items()
+            if path not in self.held or not is_same(self.held[path].value, slot.value)
+        }
+        if self.is_per_program and (changes or len(slots) != len(self.held)):
+            _demand_programs(self.statement.condition)
+        return changes
+
     def switch(self) -> None:
-        self.after_body = self._values(self.assigned)
+        self.after_body, self.changed_by_body = self._values(self.assigned), self._changes()
         self.rebound = self.before
+        for path in self.changed_by_body.keys() & self.held.keys():
+            self.held[path].put(self.held[path].value)
         super().switch()
 
     def close(self) -> None:
@@ -86,10 +113,20 @@ class Branch(Arms):
             name: merged(f"`{name}`", condition, value, after_else.get(name, value))
             for name, value in self.after_body.items()
         }
+        changed_by_else = self._changes()
+        for path, slot in (self.changed_by_body | changed_by_else).items():
+            unchanged = self.held.get(path, slot)
+            values = (changes.get(path, unchanged).value for changes in (self.changed_by_body, changed_by_else))
+            is_appended = path not in self.held and isinstance(slot.container, list)
+            slot.put(Undecided(f"`{path}`", condition) if is_appended else merged(f"`{path}`", condition, *values))
 
     def refuse_exit(self, keyword: str) -> None:
         fix = f"put the rest of the block under `else`, or {UNROLL}"
         self.codegen.demand_value(self.statement.condition.variables(), f"whether this `{keyword}` happens", fix)
+
+
+def _demand_programs(condition: Predicate) -> None:
+    current().demand_value(condition.variables(), "what this branch changes", UNROLL)
 
 
 def choose(condition: Predicate, if_true: Callable[[], Any], if_false: Callable[[], Any]) -> Any:
@@ -100,14 +137,14 @@ def choose(condition: Predicate, if_true: Callable[[], Any], if_false: Callable[
     values = []
     for arm, advance in ((if_true, arms.switch), (if_false, lambda: None)):
         values.append(value := arm())
-        if copy is None and _is_on_chip(value) and all(map(_can_copy, values)):
+        if copy is None and _is_on_chip(value) and all(_fits(held, value) for held in values):
             access = value.as_operand()
             tensor = Tensor(access.shape, access.dtype, Memory.sbuf, name=assigned_name() or "chosen")
             copy = Tile(codegen.allocate(tensor, before=statement))
-        if copy is not None and _can_copy(value):
+        if copy is not None and _fits(value, copy):
             assign(copy, value)
         advance()
-    if copy is None or not all(map(_can_copy, values)):
+    if copy is None or not all(_fits(value, copy) for value in values):
         arms.close()
         return merged("this conditional expression", condition, *values)
     codegen.leave(statement)
@@ -123,8 +160,16 @@ def _is_on_chip(value: Any) -> bool:
     return type(value) is Tile and value.access.tensor.memory.on_chip and not value.blocks
 
 
-def _can_copy(value: Any) -> bool:
-    return _is_on_chip(value) or type(value) in (int, float)
+def _fits(value: Any, tile: Tile) -> bool:
+    """Whether a tile of this shape and type holds the value unchanged."""
+    if _is_on_chip(value):
+        mine, theirs = value.as_operand(), tile.as_operand()
+        return bool((mine.shape, mine.dtype) == (theirs.shape, theirs.dtype))
+    if type(value) not in (int, float):
+        return False
+    with np.errstate(all="ignore"):
+        single = np.float32(value)
+        return bool(single.astype(tile.access.dtype.storage) == single)
 
 
 def _forbid_use_as_a_view(copy: Tile, condition: Predicate, sources: list[Tensor]) -> None:

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import functools
+import operator
 import sys
 from collections.abc import Callable
 from typing import Any
 
 from nki_roundtrip.frontends.beta1.control import branches, rewrite
-from nki_roundtrip.frontends.beta1.control.loops import Carried, LoopRange, While
+from nki_roundtrip.frontends.beta1.control.loops import Carried, LoopRange, While, finish_parallel_loops
 from nki_roundtrip.frontends.beta1.control.run_time import RunTimeScalar
 from nki_roundtrip.frontends.beta1.control.undecided import Undecided, demand
 from nki_roundtrip.frontends.beta1.indices import TileMask
-from nki_roundtrip.frontends.beta1.scalars import DynamicScalar, Mask, ScalarPredicate
+from nki_roundtrip.frontends.beta1.scalars import DynamicScalar, Mask, ScalarPredicate, plain_int
 from nki_roundtrip.frontends.beta1.tile import Tile
 from nki_roundtrip.frontends.beta1.typing import FullType, ShapeType
 from penguin_ir import AxisType, KernelError
@@ -39,8 +40,15 @@ def _range(in_kernel: bool, *args: Any) -> Any:
     return LoopRange(AxisType.Sequential, args) if in_kernel or is_symbolic else range(*args)
 
 
-def loop(iterable: Any, carried: tuple[str, ...]) -> Any:
-    return iterable.named(carried=Carried(carried, sys._getframe(1))) if isinstance(iterable, LoopRange) else iterable
+def loop(iterable: Any, read_first: tuple[str, ...], fresh: frozenset[str]) -> Any:
+    if isinstance(iterable, LoopRange):
+        return iterable.named(carried=Carried(read_first, fresh, sys._getframe(1)))
+    return iterable
+
+
+def returned(value: Any) -> Any:
+    finish_parallel_loops(sys._getframe(1))
+    return value
 
 
 def branch(test: Any, assigned: tuple[str, ...], mutated: tuple[str, ...]) -> branches.Branch | branches.Decided:
@@ -79,12 +87,31 @@ def _as_condition(value: Any) -> Any:
     return value if isinstance(value, Mask) else bool(value)
 
 
+def _reached_if(reached: Mask, right: Callable[[], Any]) -> Any:
+    """The right side of `and` or `or`. Whatever it emits runs only where Python would have got that far."""
+    if reached.shape:
+        return _as_condition(right())
+    arms = branches.Arms(reached.predicate)
+    value = _as_condition(right())
+    arms.close()
+    return value
+
+
 def both(left: Any, right: Callable[[], Any]) -> Any:
-    return left & _as_condition(right()) if _is_open(left) else left and right()
+    return left & _reached_if(left, right) if _is_open(left) else left and right()
 
 
 def either(left: Any, right: Callable[[], Any]) -> Any:
-    return left | _as_condition(right()) if _is_open(left) else left or right()
+    return left | _reached_if(~left, right) if _is_open(left) else left or right()
+
+
+def contains(item: Any, container: Any) -> Any:
+    if isinstance(item, DynamicScalar) and isinstance(container, range) and container.step == 1:
+        return (item >= container.start) & (item < container.stop)
+    is_listed = isinstance(container, tuple | list | set | frozenset | dict | range)
+    if isinstance(item, DynamicScalar) and is_listed and all(plain_int(member) is not None for member in container):
+        return functools.reduce(operator.or_, (item == member for member in sorted(container)), False)
+    return item in container
 
 
 def negation(value: Any) -> Any:

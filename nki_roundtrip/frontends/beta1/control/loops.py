@@ -8,6 +8,8 @@ from types import FrameType
 from typing import Any
 
 from nki_roundtrip.frontends.beta1.control.run_time import RunTimeScalar
+from nki_roundtrip.frontends.beta1.control.state import snapshot
+from nki_roundtrip.frontends.beta1.control.undecided import Undecided, is_same
 from nki_roundtrip.frontends.beta1.scalars import UNROLL, DynamicScalar, LoopVar, as_affine
 from nki_roundtrip.frontends.beta1.tile import Tile
 from nki_roundtrip.tracing.codegen import current
@@ -19,32 +21,34 @@ from penguin_ir.function import Hints
 
 
 class Carried:
-    """The variables that a loop's body reads and later rebinds, as they were when it began."""
+    """What the function held when a loop began, but for the variables that each iteration sets afresh."""
 
-    def __init__(self, names: tuple[str, ...], frame: FrameType) -> None:
-        self.frame = frame
-        variables = frame.f_locals if names else {}
-        self.before = {name: variables[name] for name in names if name in variables}
-        self.uses = {name: self._uses(value) for name, value in self.before.items()}
+    def __init__(self, read_first: tuple[str, ...], fresh: frozenset[str], frame: FrameType) -> None:
+        self.read_first, self.fresh, self.frame = read_first, fresh, frame
+        self.before = self._values()
+        uses = current().uses
+        self.uses = {name: uses[old.access.tensor] for name, old in self.before.items() if type(old) is Tile}
 
-    @staticmethod
-    def _uses(value: Any) -> int:
-        return current().uses[value.access.tensor] if type(value) is Tile else 0
+    def _values(self) -> dict[str, Any]:
+        variables = {name: value for name, value in self.frame.f_locals.items() if name not in self.fresh}
+        return {name: slot.value for name, slot in snapshot(variables).items()}
+
+    def _was_read(self, name: str, new: Any) -> bool:
+        old = self.before[name]
+        if type(old) is Tile:
+            return not is_same(old, new) and current().uses[old.access.tensor] > self.uses[name]
+        return type(old) in (int, float, type(None)) and type(new) is Tile and name in self.read_first
 
     def check(self) -> None:
         """A rebound tile would reach the next iteration in Python, and does not on the device."""
-        for name, old in self.before.items():
-            new = self.frame.f_locals.get(name)
-            if type(new) is not Tile:
-                continue
-            is_replaced = type(old) is Tile and old.access != new.access and self._uses(old) > self.uses[name]
-            if is_replaced or type(old) in (int, float, type(None)):
-                writer = current().last_write.get(new.access.tensor)
+        for name, new in self._values().items():
+            if type(new) in (Tile, Undecided) and self.before.get(name, new) is not new and self._was_read(name, new):
+                writer = current().last_write.get(new.access.tensor) if type(new) is Tile else None
                 raise KernelError(
                     "local-variable-used-out-of-scope",
                     f"`{name}` is read and then rebound in a loop, so the next iteration would not see its new value",
                     f"allocate `{name}` before the loop, and update it in place with `{name}[...] = ...`",
-                    writer.source if writer else None,
+                    writer.source if writer else current().open[-1].source,
                 )
 
 
@@ -101,6 +105,19 @@ class LoopRange:
         codegen.leave(loop)
 
 
+def finish_parallel_loops(frame: FrameType) -> None:
+    """For a `return` inside `affine_range`, as in AWS's profiling tutorial.
+
+    Such a loop has no first iteration to stop after: the body is traced up to the `return`, and all of them run.
+    """
+    codegen = current()
+    for loop in reversed(list(codegen.open)):
+        is_own = loop.source is not None and loop.source.code is frame.f_code
+        if not (is_own and isinstance(loop, Loop) and loop.axis.type is AxisType.Parallel):
+            return
+        codegen.leave(loop)
+
+
 def _bound(value: Any) -> Expr:
     bound = as_affine(value)
     if bound is None:
@@ -112,8 +129,8 @@ def _bound(value: Any) -> Expr:
 class While:
     """Decides each test of a `while`. A run-time condition makes it a device loop, traced once."""
 
-    def __init__(self, carried: tuple[str, ...]) -> None:
-        self.names = carried
+    def __init__(self, read_first: tuple[str, ...], fresh: frozenset[str]) -> None:
+        self.names = read_first, fresh
         self.loop: DoWhile | None = None
 
     def __call__(self, condition: Any) -> bool:
@@ -129,7 +146,7 @@ class While:
                 "start from `cond = nt.scalar(True)`, and set `cond` at the end of the body",
             )
         if condition.constant:
-            self.loop, self.carried = DoWhile([]), Carried(self.names, sys._getframe(1))
+            self.loop, self.carried = DoWhile([]), Carried(*self.names, sys._getframe(1))
             current().enter(self.loop)
         return bool(condition.constant)
 

@@ -38,6 +38,8 @@ def _prepared(function: Any, in_kernel: bool) -> Any:
         return MethodType(_prepared(function.__func__, in_kernel), function.__self__)
     if kind is functools.partial:
         return functools.partial(_prepared(function.func, in_kernel), *function.args, **function.keywords)
+    if type(call := vars(kind).get("__call__")) is FunctionType:
+        return MethodType(_prepared(call, in_kernel), function)
     if kind is not FunctionType or is_ours(function.__code__) or is_library(function.__globals__.get("__name__")):
         return function
     code = function.__code__

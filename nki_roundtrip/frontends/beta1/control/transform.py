@@ -47,11 +47,13 @@ class Transformer(ast.NodeTransformer):
         self._serials = itertools.count()
         # The open branches of the function, with None where a loop begins.
         self._enclosing: list[str | None] = []
+        self._captured: set[str] = set()
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        outer, self._enclosing = self._enclosing, []
+        outer = self._enclosing, self._captured
+        self._enclosing, self._captured = [], variables.captured(node.body)
         node.body = self._block(node.body)
-        self._enclosing = outer
+        self._enclosing, self._captured = outer
         return node
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
@@ -110,7 +112,10 @@ class Transformer(ast.NodeTransformer):
         return _at(node, ast.Expr(_hook("leave", keyword, *names)), node) if names else [node]
 
     def visit_Return(self, node: ast.Return) -> list[ast.stmt]:
-        return self._exit(node, "return", self._enclosing)
+        statements = self._exit(node, "return", self._enclosing)
+        if None in self._enclosing:
+            node.value = ast.copy_location(_hook("returned", node.value), node)
+        return statements
 
     def visit_Break(self, node: ast.Break) -> list[ast.stmt]:
         return self._exit(node, "break", itertools.takewhile(bool, reversed(self._enclosing)))
@@ -118,21 +123,24 @@ class Transformer(ast.NodeTransformer):
     def visit_Continue(self, node: ast.Continue) -> list[ast.stmt]:
         return self._exit(node, "continue", itertools.takewhile(bool, reversed(self._enclosing)))
 
+    def _loop_variables(self, head: ast.AST, body: list[ast.stmt]) -> tuple[tuple[str, ...], frozenset[str]]:
+        return variables.carried(head, body), frozenset(variables.fresh(head, body) - self._captured)
+
     def visit_For(self, node: ast.For) -> ast.AST:
-        carried = variables.carried(node.target, node.body)
+        names = self._loop_variables(node.target, node.body)
         values = node.iter
         if isinstance(values, ast.Call):
             self.generic_visit(values)
             values.func = ast.copy_location(_hook("iterator", values.func, self.in_kernel), values.func)
         else:
             values = self.visit(values)
-        node.iter = ast.copy_location(_hook("loop", values, carried), values)
+        node.iter = ast.copy_location(_hook("loop", values, *names), values)
         node.body, node.orelse = self._block(node.body, None), self._block(node.orelse)
         return node
 
     def visit_While(self, node: ast.While) -> list[ast.stmt]:
         state = f"__while{next(self._serials)}__"
-        start = _assign(state, _hook("While", variables.carried(node.test, node.body)))
+        start = _assign(state, _hook("While", *self._loop_variables(node.test, node.body)))
         node.test = ast.copy_location(ast.Call(_name(state), [self.visit(node.test)], []), node.test)
         node.body, node.orelse = self._block(node.body, None), self._block(node.orelse)
         return _at(node, start, node)
@@ -187,4 +195,7 @@ class Transformer(ast.NodeTransformer):
         self.generic_visit(node)
         if isinstance(node.ops[0], ast.Is | ast.IsNot):
             node.left = _hook("known", node.left)
+        elif isinstance(node.ops[0], ast.In | ast.NotIn) and not node.ops[1:]:
+            test = ast.copy_location(_hook("contains", node.left, node.comparators[0]), node)
+            return test if isinstance(node.ops[0], ast.In) else ast.copy_location(_hook("negation", test), node)
         return node

@@ -47,15 +47,20 @@ def is_same(left: Any, right: Any) -> bool:
         return len(left) == len(right) and all(map(is_same, left, right))
     if isinstance(left, slice):
         return is_same((left.start, left.stop, left.step), (right.start, right.stop, right.step))
+    if isinstance(left, Tile):
+        # `if mask: t = t[mask]` on a scalar predicate only asks whether there is a mask.
+        masks = [tile.operand_mask for tile in (left, right)]
+        return left.access == right.access and is_same(*(m if m is not None and m.shape else None for m in masks))
+    if isinstance(left, float):
+        return left.hex() == float(right).hex()
     for cls, fields in (
-        (Tile, ("access",)),
         (TileIndex, ("expr", "shape")),
         (DynamicScalar, ("expr",)),
         (Mask, ("predicate", "shape")),
     ):
         if isinstance(left, cls):
             return all(getattr(left, field) == getattr(right, field) for field in fields)
-    return isinstance(left, int | float | str | np.generic | np.dtype) and bool(left == right)
+    return isinstance(left, int | str | np.generic | np.dtype) and bool(left == right)
 
 
 def merged(what: str, condition: Predicate, if_true: Any, if_false: Any) -> Any:

@@ -24,8 +24,24 @@ def _in_order(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
             yield from _in_order([node.value, node.target])
         elif isinstance(node, ast.For):
             yield from _in_order([node.iter, node.target, *node.body, *node.orelse])
-        elif not isinstance(node, _OWN_SCOPES + _COMPREHENSIONS):
+        elif isinstance(node, _COMPREHENSIONS):
+            yield from (ast.Name(name, ast.Load()) for name in _free(node))
+        elif not isinstance(node, _OWN_SCOPES):
             yield from _in_order(ast.iter_child_nodes(node))
+
+
+def _free(scope: ast.AST) -> list[str]:
+    """The variables that a nested scope takes from the one around it."""
+    nodes = list(ast.walk(scope))
+    own = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    own |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    own -= {name for node in nodes if isinstance(node, ast.Nonlocal) for name in node.names}
+    return [node.id for node in nodes if isinstance(node, ast.Name) and node.id not in own]
+
+
+def captured(body: list[ast.stmt]) -> set[str]:
+    """The variables that nested functions use, and that any call may therefore read."""
+    return {name for node in _in_order(body) if isinstance(node, _OWN_SCOPES) for name in _free(node)}
 
 
 def _names(nodes: Iterable[ast.AST]) -> Iterator[tuple[str, bool]]:
@@ -47,6 +63,32 @@ def carried(target: ast.AST, body: list[ast.stmt]) -> tuple[str, ...]:
     for name, is_store in _names([target, *body]):
         first_is_store.setdefault(name, is_store)
     return tuple(name for name in assigned(body) if not first_is_store[name])
+
+
+def fresh(target: ast.AST, body: list[ast.stmt]) -> set[str]:
+    """The variables that a loop's body assigns, and on no path reads before that."""
+    return set(assigned([target, *body])) - set(_maybe_read_first([target, *body], set()))
+
+
+def _maybe_read_first(nodes: Iterable[ast.AST], defined: set[str]) -> Iterator[str]:
+    """Adds to `defined` what every path assigns."""
+    for node in nodes:
+        if isinstance(node, ast.If):
+            yield from _maybe_read_first([node.test], defined)
+            in_body, in_else = set(defined), set(defined)
+            yield from _maybe_read_first(node.body, in_body)
+            yield from _maybe_read_first(node.orelse, in_else)
+            defined |= in_body & in_else
+        elif isinstance(node, ast.For):
+            yield from _maybe_read_first([node.iter, node.target, *node.body, *node.orelse], defined)
+        elif isinstance(node, ast.With | ast.While):
+            yield from _maybe_read_first(ast.iter_child_nodes(node), defined)
+        else:
+            for name, is_store in _names([node]):
+                if is_store:
+                    defined.add(name)
+                elif name not in defined:
+                    yield name
 
 
 def mutated(nodes: Iterable[ast.AST]) -> tuple[str, ...]:
