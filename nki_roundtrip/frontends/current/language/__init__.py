@@ -25,7 +25,6 @@ from nki_roundtrip.frontends.current.dtype import (
 )
 from nki_roundtrip.frontends.current.language.composed import ceil, cos, floor, sin, tan, trunc
 from nki_roundtrip.frontends.current.language.creation import (
-    empty_like,
     full,
     hbm,
     is_hbm,
@@ -41,7 +40,6 @@ from nki_roundtrip.frontends.current.language.creation import (
     shared_hbm,
     shared_identity_matrix,
     zeros,
-    zeros_like,
 )
 from nki_roundtrip.frontends.current.language.elementwise import (
     abs,
@@ -101,6 +99,15 @@ from nki_roundtrip.frontends.current.language.elementwise import (
     tanh,
     where,
 )
+from nki_roundtrip.frontends.current.language.grid import NkiBlockGrid, NkiGrid, NkiTileGrid
+from nki_roundtrip.frontends.current.language.layout import (
+    alloc_blocks,
+    alloc_tiles,
+    blocks,
+    empty_like,
+    tiles,
+    zeros_like,
+)
 from nki_roundtrip.frontends.current.language.memory import (
     broadcast_to,
     copy,
@@ -116,17 +123,19 @@ from nki_roundtrip.frontends.current.language.memory import (
 from nki_roundtrip.frontends.current.language.randomness import dropout, rand, random_seed
 from nki_roundtrip.frontends.current.language.reductions import all, max, mean, min, prod, rms_norm, softmax, sum, var
 from nki_roundtrip.frontends.current.language.structure import (
-    NKIObject,
     affine_range,
     ds,
     no_reorder,
     num_programs,
+    profiler_region_close,
+    profiler_region_open,
     program_id,
     program_ndim,
     sequential_range,
     static_range,
     tile_size,
 )
+from nki_roundtrip.frontends.current.objects import NKIObject
 from nki_roundtrip.frontends.current.registers import dynamic_range, fori_loop, while_loop
 from nki_roundtrip.frontends.current.tensor import NkiTensor
 from nki_roundtrip.frontends.current.view import MemoryRegion

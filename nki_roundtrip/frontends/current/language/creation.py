@@ -9,7 +9,7 @@ import numpy as np
 
 from nki_roundtrip.frontends.current import isa
 from nki_roundtrip.frontends.current.dtype import uint8
-from nki_roundtrip.frontends.current.operands import integers, tile
+from nki_roundtrip.frontends.current.operands import integers
 from nki_roundtrip.frontends.current.tensor import NkiTensor
 from nki_roundtrip.frontends.current.view import MemoryRegion, as_shape
 from nki_roundtrip.tracing.cores import current_core
@@ -75,21 +75,6 @@ def zeros(shape: Any, dtype: Any, buffer: Any = sbuf, name: str = "") -> NkiTens
 
 def ones(shape: Any, dtype: Any, buffer: Any = sbuf, name: str = "") -> NkiTensor:
     return full(shape, 1, dtype, buffer, name)
-
-
-def empty_like(
-    x: NkiTensor, dtype: Any = None, buffer: Any = None, name: str = "", transpose_axes: Any = None, address: Any = None
-) -> NkiTensor:
-    shape = tile(x, "x").shape
-    if transpose_axes is not None:
-        shape, buffer = tuple(shape[axis] for axis in transpose_axes), buffer or sbuf
-    return ndarray(shape, x.dtype if dtype is None else dtype, buffer or x.buffer, name, address)
-
-
-def zeros_like(x: NkiTensor, dtype: Any = None, buffer: Any = None, name: str = "") -> NkiTensor:
-    tensor = empty_like(x, dtype, buffer, name)
-    isa.memset(tensor, 0)
-    return tensor
 
 
 def shared_constant(constant: Any) -> NkiTensor:

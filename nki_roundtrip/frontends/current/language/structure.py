@@ -8,18 +8,10 @@ from nki_roundtrip.frontends.current.isa.cores import current_target
 from nki_roundtrip.frontends.current.operands import integer
 from nki_roundtrip.frontends.current.tensor import DynamicSlice
 from nki_roundtrip.frontends.current.view import View
-from nki_roundtrip.tracing.arguments import Record
 from nki_roundtrip.tracing.cores import current_core
 from penguin_ir import KernelError, Region, targets
 from penguin_ir.diagnostics import OutOfBoundsError
 from penguin_ir.function import Directive
-
-
-class NKIObject(Record):
-    """The base of classes whose instances a kernel takes or makes."""
-
-    def __init__(self, **attributes: Any) -> None:
-        vars(self).update(attributes)
 
 
 def affine_range(start: int, stop: int | None = None, step: int = 1) -> range:
@@ -68,6 +60,21 @@ class no_reorder:
             current_core().leave(self._region)
 
 
+def profiler_region_open(label: str, color: str = "") -> None:
+    if set(label) & set(",@#|"):
+        raise KernelError("invalid-argument", f"the region's label is {label!r}", "leave out `,`, `@`, `#` and `|`")
+    arguments = (("label", label), ("color", color))
+    current_core().enter(Region(Directive("profiler_region", arguments[: 2 if color else 1]), []))
+
+
+def profiler_region_close() -> None:
+    codegen = current_core()
+    region = codegen.open[-1] if codegen.open else None
+    if not isinstance(region, Region) or region.directive.name != "profiler_region":
+        raise KernelError("invalid-argument", "no profiler region is open here", "close it in the block that opens it")
+    codegen.leave(region)
+
+
 class _TileSize:
     pmax = targets.PARTITIONS
     psum_bank_fmax_bytes = targets.PSUM_BANK_BYTES
@@ -75,8 +82,7 @@ class _TileSize:
     psum_num_banks = targets.PSUM_BANKS
     gemm_stationary_fmax = targets.STATIONARY_FREE_MAX
     bn_stats_fmax = targets.BN_STATS_MAX
-    psum_min_align = 4
-    sbuf_min_align = 1
+    psum_min_align = sbuf_min_align = 4
 
     @property
     def sbuf_size_bytes(self) -> int:
