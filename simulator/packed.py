@@ -14,6 +14,7 @@ LANES = 4
 @functools.cache
 def _decoding(dtype: DType) -> Array:
     """For each pattern of 16 bits, the two or four values that it holds."""
+    assert dtype.lane is not None
     codes = np.arange(1 << 16, dtype=np.uint16)[:, None].view(np.uint8)
     if dtype.itemsize < LANES:
         codes = np.stack([codes & 0xF, codes >> 4], axis=-1).reshape(-1, LANES)
