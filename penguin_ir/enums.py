@@ -35,39 +35,40 @@ class AxisType(Enum):
     SPMD = auto()
 
 
+# This enum and the four after it are numbered as `nki.isa` numbers them from 0.3 on.
 class Engine(Enum):
-    unknown = auto()
-    tensor = auto()
-    scalar = auto()
-    gpsimd = auto()
-    dma = auto()
-    vector = auto()
-    sync = auto()
+    unknown = 0
+    tensor = 1
+    scalar = 2
+    gpsimd = 3
+    dma = 4
+    vector = 5
+    sync = 6
 
 
 class ReduceCmd(Enum):
-    idle = auto()
-    reset = auto()
-    reduce = auto()
-    reset_reduce = auto()
-    load_reduce = auto()
+    idle = 0
+    reset = 1
+    reduce = 2
+    reset_reduce = 3
+    load_reduce = 4
 
 
 class OobMode(Enum):
-    error = auto()
-    skip = auto()
+    error = 0
+    skip = 1
 
 
 class DgeMode(Enum):
-    unknown = auto()
-    none = auto()
-    swdge = auto()
-    hwdge = auto()
+    unknown = 0
+    swdge = 1
+    hwdge = 2
+    none = 3
 
 
 class DmaEngine(Enum):
-    dma = auto()
-    gpsimd_dma = auto()
+    dma = 1
+    gpsimd_dma = 2
 
 
 class PerfMode(Enum):

@@ -55,6 +55,7 @@ class Program:
         self.buffers: dict[Tensor, Array] = {}
         # For tensors that are accumulated into: which elements hold a value yet.
         self.written: dict[Tensor, Array] = {}
+        self.target = function.target
         self.accumulators = {engine: np.full((PARTITIONS, 1), np.nan, np.float32) for engine in Engine}
         # Under a mask that is no rectangle: which elements of the instruction's domain count.
         self.active: Array | None = None

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from enum import Enum
 from typing import Any, TypeVar
 
 import numpy as np
 
 from penguin_ir.diagnostics import KernelTypeError
-from penguin_ir.enums import ALUOpcode
+from penguin_ir.enums import ALUOpcode, PerfMode
 from penguin_ir.function import Number
 from printer.literals import shortest_float
 
@@ -20,6 +21,7 @@ _OPERATOR_SPELLINGS = {
     "min": "minimum",
     "amin": "minimum",
     "sum": "add",
+    "mean": "average",
     "prod": "multiply",
     "all": "logical_and",
     "any": "logical_or",
@@ -45,21 +47,21 @@ def number(value: Any, parameter: str) -> Number:
     return value if isinstance(value, bool) else int(value)
 
 
-def operator(kind: type[E], op: Any, parameter: str) -> E:
+def operator(kind: type[E], op: Any, parameter: str, lacking: Container[Enum] = ()) -> E:
     """An operator given as a function of `nki.language`, numpy or scipy."""
-    if callable(op) and (known := _operators.get((kind, op))):
+    if callable(op) and (known := _operators.get((kind, op))) and known not in lacking:
         return known  # type: ignore[no-any-return]
     module = getattr(op, "__module__", None) or type(op).__module__
     name = getattr(op, "__name__", "")
     if isinstance(op, np.ufunc) or module.partition(".")[0] in ("numpy", "scipy", "builtins", "nki_roundtrip"):
         member = kind.__members__.get(_OPERATOR_SPELLINGS.get(name, name))
-        if member is not None:
+        if member is not None and member not in lacking:
             _operators[kind, op] = member
             return member
     raise KernelTypeError(
         "unsupported-operator",
         f"{parameter} cannot be {name or repr(op)}",
-        f"use one of nl.{', nl.'.join(kind.__members__)}",
+        f"use one of nl.{', nl.'.join(member.name for member in kind if member not in lacking)}",
     )
 
 
@@ -71,8 +73,10 @@ def optional_op(op: Any, parameter: str) -> ALUOpcode | None:
     return None if op is None else operator(ALUOpcode, op, parameter)
 
 
-def choice(kind: type[E], value: Any, parameter: str) -> E:
-    """A member of one of a front end's enums, by name."""
+def choice(kind: type[E], value: Any, parameter: str, may_be_number: bool = True) -> E:
+    """A member of one of a front end's enums, by name. AWS's own kernels also pass the numbers of 0.3."""
+    if may_be_number and type(value) is int and kind is not PerfMode:
+        value = kind._value2member_map_.get(value, value)
     member = kind._member_map_.get(value._name_) if isinstance(value, Enum) else None
     if member is None:
         fix = f"use the enum in nki.isa, with one of {', '.join(kind.__members__)}"

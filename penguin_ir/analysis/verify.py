@@ -181,7 +181,8 @@ def _check_placement(instruction: Instruction, operand: Operand, access: Access)
         )
     if memory.on_chip and access.partitions > PARTITIONS:
         raise _too_many_partitions(f"the tile {access.shape} of `{name}`", access.partitions)
-    if access.indirect and not operand.may_be_indirect:
+    is_one_offset = access.indirect_stride and not any(indices.used_axes() for _, indices in access.indirect)
+    if access.indirect and not (operand.may_be_indirect or is_one_offset):
         instruction.require_direct(operand.name)
 
 

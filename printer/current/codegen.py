@@ -18,7 +18,9 @@ from penguin_ir import (
     Region,
     Statement,
     Tensor,
+    walk,
 )
+from penguin_ir import instructions as ir
 from penguin_ir.affine import Expr, TileAxis, Var
 from penguin_ir.tensor import AddressPlacement, Lookup, Text
 from printer import literals
@@ -27,6 +29,9 @@ from printer.current import spelling
 from printer.current.emitters import emit
 from printer.current.subscripts import view_text
 from printer.literals import Call
+
+# These return a new register, so it needs no allocation.
+_ASSIGNMENTS = ir.ScalarLoadOp, ir.ScalarArithOp, ir.RankIdOp, ir.RingRankIdOp
 
 
 class CurrentCodegen(NkiCodegen):
@@ -40,6 +45,7 @@ class CurrentCodegen(NkiCodegen):
         self._constants: list[str] = []
         self._modules = {"numpy as np", "nki", "nki.isa as nisa", "nki.language as nl"}
         self._list_index = ""
+        self._assigned = {op.dst.tensor for op in walk(function.body) if isinstance(op, _ASSIGNMENTS)}
         self._views: dict[Access, str] = {}
 
     def codegen_module(self) -> str:
@@ -112,7 +118,7 @@ class CurrentCodegen(NkiCodegen):
             self.require_destination(statement)
             call = emit(self, statement)
             call.keywords.update((name, self.value(value)) for name, value in statement.hints)
-            self._modules.update(["nki.collectives as ncc"] * call.function.startswith("ncc."))
+            self._modules.update(["nki.collectives as ncc"] * (type(statement).__module__ == ir.RankIdOp.__module__))
             self.write_line(str(call))
         elif isinstance(statement, Alloc):
             self._codegen_allocation(statement.tensor)
@@ -131,7 +137,8 @@ class CurrentCodegen(NkiCodegen):
     def _codegen_allocation(self, tensor: Tensor) -> None:
         name = self.declare(tensor)
         if not tensor.par_dim:
-            self.write_line(f"{name} = {self._creation(tensor)}")
+            if tensor not in self._assigned:
+                self.write_line(f"{name} = {self._creation(tensor)}")
             return
         self._list_index = self._list_index or self.names.for_printer("slot")
         self.write_line(f"{name} = []")

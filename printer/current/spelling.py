@@ -15,7 +15,7 @@ from penguin_ir.enums import (
     ReduceCmd,
 )
 
-RESERVED_NAMES = ("os", "ml_dtypes", "np", "nki", "ncc", "nisa", "nl", "float", "range")
+RESERVED_NAMES = ("os", "ml_dtypes", "np", "nki", "ncc", "ncc_prepared", "nisa", "nl", "float", "range")
 
 DTYPES = {dtype: f"nl.{dtype.name}" for dtype in dtypes.DTYPES.values()} | {dtypes.bool_: "nl.bool_"}
 

@@ -14,7 +14,7 @@ import neuron_dtypes
 import pytest
 
 import nki_roundtrip
-from nki_roundtrip.launch import Launch
+from nki_roundtrip.launch import Launch, simulate
 from nki_roundtrip.roundtrip import round_trip
 from penguin_ir import Instruction, Loop, targets
 
@@ -28,7 +28,8 @@ TARGETS = {"gen2": targets.TRN1, "gen3": targets.TRN2, "gen4": targets.TRN3}
 def unrolled_length(block):
     return sum(
         isinstance(statement, Instruction)
-        + (statement.axis.trip_count if isinstance(statement, Loop) else 1) * sum(map(unrolled_length, statement.blocks))
+        + (statement.axis.trip_count if isinstance(statement, Loop) else 1)
+        * sum(map(unrolled_length, statement.blocks))
         for statement in block
     )
 
@@ -46,7 +47,7 @@ class Simulated:
         if path := os.environ.get("NKILIB_SIZES"):
             with open(path, "a", encoding="utf-8") as sizes:
                 print(retraced.name, unrolled_length(retraced.body), text.count("\n"), file=sizes)
-        return launch.run(retraced)
+        return simulate(retraced, launch.trace.tensors, nki_version=(0, 3))
 
 
 def pytest_sessionstart():
@@ -56,6 +57,8 @@ def pytest_sessionstart():
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
+    for item in items:  # These would otherwise go to AWS's compiler.
+        item.own_markers[:] = [marker for marker in item.own_markers if marker.name != "trace_only"]
     if count := int(os.environ.get("NKILIB_SAMPLE", 0)):
         by_file = defaultdict(list)
         for item in items:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from nki_roundtrip.frontends import beta1
+from nki_roundtrip.frontends import beta1, values
 from nki_roundtrip.frontends.beta1.grid import Dim
 from nki_roundtrip.frontends.beta1.indices import TileIndex
 from nki_roundtrip.frontends.beta1.scalars import DynamicScalar
@@ -16,28 +16,11 @@ from penguin_ir import Access, KernelError
 from penguin_ir.affine import Expr
 from penguin_ir.diagnostics import KernelTypeError
 from penguin_ir.dtypes import as_dtype
-from penguin_ir.enums import ALUOpcode
+from penguin_ir.enums import NKI_ONLY_OPS, ALUOpcode
 from penguin_ir.function import Directive, Hints, Number
 from penguin_ir.instructions import Scalar, Value
-from printer.literals import shortest_float
 
 E = TypeVar("E", bound=Enum)
-
-_OPERATOR_SPELLINGS = {
-    "max": "maximum",
-    "amax": "maximum",
-    "min": "minimum",
-    "amin": "minimum",
-    "sum": "add",
-    "prod": "multiply",
-    "all": "logical_and",
-    "any": "logical_or",
-    "absolute": "abs",
-    "remainder": "mod",
-    "true_divide": "divide",
-    "expit": "sigmoid",
-    "act_identity": "copy",
-}
 
 
 def is_tile(value: Any) -> bool:
@@ -76,18 +59,7 @@ def destination(value: Any, parameter: str, dtype: Any = None) -> Access:
 
 
 def number(value: Any, parameter: str) -> Number:
-    if isinstance(value, np.ndarray) and value.ndim == 0:
-        value = value[()]
-    if isinstance(value, np.generic):
-        is_narrow_float = value.dtype.kind not in "iub" and value.itemsize <= 4
-        value = shortest_float(value) if is_narrow_float else value.item()
-    if isinstance(value, DynamicScalar):
-        return int(value)
-    if not isinstance(value, int | float):
-        raise KernelTypeError("not-a-number", f"{parameter} must be a number, and is {value!r}", "pass a Python number")
-    if isinstance(value, float):
-        return float("nan") if value != value else float(value)  # One NaN, because text has only one.
-    return value if isinstance(value, bool) else int(value)
+    return values.number(int(value) if isinstance(value, DynamicScalar) else value, parameter)
 
 
 def scalar(value: Any, parameter: str) -> Scalar:
@@ -128,23 +100,7 @@ def vector_result(value: Any, parameter: str) -> Access | None:
 
 
 def operator(kind: type[E], op: Any, parameter: str) -> E:
-    """An operator given as a function of `nki.language`, numpy or scipy."""
-    module = getattr(op, "__module__", None) or type(op).__module__
-    name = getattr(op, "__name__", "")
-    if isinstance(op, np.ufunc) or module.partition(".")[0] in (
-        "numpy",
-        "scipy",
-        "builtins",
-        "nki_roundtrip",
-    ):
-        member = kind.__members__.get(_OPERATOR_SPELLINGS.get(name, name))
-        if member is not None:
-            return member
-    raise KernelTypeError(
-        "unsupported-operator",
-        f"{parameter} cannot be {name or repr(op)}",
-        f"use one of nl.{', nl.'.join(kind.__members__)}",
-    )
+    return values.operator(kind, op, parameter, NKI_ONLY_OPS)
 
 
 def alu_op(op: Any, parameter: str) -> ALUOpcode:
@@ -156,15 +112,7 @@ def optional_op(op: Any, parameter: str) -> ALUOpcode | None:
 
 
 def choice(kind: type[E], value: Any, parameter: str) -> E:
-    """A member of one of the front end's enums, by name."""
-    name = value.name if isinstance(value, Enum) else ""
-    if name not in kind.__members__:
-        raise KernelTypeError(
-            "invalid-argument",
-            f"{parameter} is {value!r}",
-            f"use the enum in nki.isa, with one of {', '.join(kind.__members__)}",
-        )
-    return kind[name]
+    return values.choice(kind, value, parameter, may_be_number=False)
 
 
 def hints(function: str, kwargs: dict[str, Any], *known: str) -> Hints:

@@ -6,6 +6,7 @@ import linecache
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from nki_roundtrip.frontends import current
 from nki_roundtrip.frontends.current.view import View
 from nki_roundtrip.tracing.cores import current_core
 from nki_roundtrip.tracing.frames import assigned_name, call_site
@@ -65,7 +66,7 @@ def _counted_loop(name: str, lower: Any, upper: Any, step: Any) -> Iterator[Virt
     if not isinstance(step, int) or step < 1:
         raise KernelError("invalid-argument", f"a device loop cannot step by {step!r}", "use a positive integer")
     start, stop = (int(b) if hasattr(b, "bit_count") else register_access(b, "a loop's bound") for b in (lower, upper))
-    counter = new_register(name)
+    counter = current.isa.NkiScalar.of(new_register(name).storage)
     loop = DeviceFor(counter.storage, [], start, stop, step)
     current_core().enter(loop)
     yield counter

@@ -95,14 +95,12 @@ class NkiTensor(View):
         )
         # A stride may put the stop past the end, as long as no element lies there.
         if abs(start or 0) > size or (
-            stop is not None and stop > size and range(start or 0, stop, abs(step or 1))[-1] >= size
+            stop is not None and stop > size and max(range(start or 0, stop, abs(step or 1))[-1:], default=0) >= size
         ):
             raise self._out_of_bounds(axis, f"the slice {start or 0}:{size if stop is None else stop}")
         run = range(*builtins.slice(start, stop, step or 1).indices(size))
-        if not run or step == 0:
-            raise self.refuse(
-                "empty-slice", f"is sliced to nothing by {start}:{stop} on axis {axis}", "make it stop after it starts"
-            )
+        if step == 0:
+            raise self.refuse("invalid-index", f"is sliced with a step of 0 on axis {axis}", "use a step of 1 or more")
         return run.start, len(run), run.step
 
     def _out_of_bounds(self, axis: int, what: str) -> OutOfBoundsError:
@@ -263,6 +261,8 @@ class NkiTensor(View):
             shape, offset = (*shape[:-1], shape[-1] * old // new), offset * old // new
             strides = (*(stride * old // new for stride in strides[:-1]), 1)
         return NkiTensor(self.storage, element, shape, strides, offset, self.run_time)
+
+    reinterpret_cast = view
 
     def ap(
         self,

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from nki_roundtrip.frontends.current.dtype import FOR_KERNELS, dtype
 from nki_roundtrip.frontends.current.strides import terms_of
+from nki_roundtrip.tracing.cores import current_core
 from penguin_ir import Access, DType, KernelError, Memory, Shape, Tensor
 from penguin_ir.access import row_major_strides
 from penguin_ir.affine import Expr, tile_index
@@ -23,6 +24,21 @@ class MemoryRegion(StrEnum):
 
 
 _REGIONS = {Memory[region.name]: region for region in MemoryRegion}
+
+
+class _ArgumentRegion:
+    """Where an argument lies. AWS's own kernels expect both `nl.hbm` and `nl.shared_hbm` to equal it."""
+
+    name = value = "shared_hbm"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _ArgumentRegion) or other in (MemoryRegion.private_hbm, MemoryRegion.shared_hbm)
+
+    def __hash__(self) -> int:
+        return hash(MemoryRegion.shared_hbm)
+
+    def __repr__(self) -> str:
+        return self.name
 
 
 def as_shape(shape: Any) -> Shape:
@@ -77,8 +93,9 @@ class View:
         return FOR_KERNELS[self.element]
 
     @property
-    def buffer(self) -> MemoryRegion:
-        return _REGIONS[self.storage.memory]
+    def buffer(self) -> MemoryRegion | _ArgumentRegion:
+        is_argument = self.storage in current_core().function.parameters
+        return _ArgumentRegion() if is_argument else _REGIONS[self.storage.memory]
 
     @property
     def name(self) -> str:
@@ -98,6 +115,8 @@ class View:
         return self.storage.nbytes // self.element.itemsize
 
     def access(self) -> Access:
+        if 0 in self.shape:  # Kernels take empty views for a core with no work, and then leave them alone.
+            raise self.refuse("empty-slice", "has no elements", "skip the instruction where the slice is empty")
         index = (Expr(self.offset, terms_of(self.shape, self.strides)),)
         if self.run_time is None:
             return Access(self.storage, self.element, (self.capacity,), index, self.shape)

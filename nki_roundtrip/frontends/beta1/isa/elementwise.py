@@ -8,7 +8,7 @@ from nki_roundtrip.frontends.beta1 import operands
 from nki_roundtrip.frontends.beta1.isa import constants
 from nki_roundtrip.frontends.beta1.lowering import compute, spread
 from nki_roundtrip.frontends.beta1.tile import Tile
-from penguin_ir import Access
+from penguin_ir import Access, dtypes
 from penguin_ir import instructions as ir
 from penguin_ir.enums import LANGUAGE_ONLY_OPS, ActivationFunctionType, Engine, ReduceCmd
 
@@ -37,6 +37,7 @@ def activation(
         reduce_cmd=operands.choice(ReduceCmd, reduce_cmd, "reduce_cmd"),
     )
     instruction.require_op("op", set(ActivationFunctionType) - LANGUAGE_ONLY_OPS)
+    instruction.require_dtype("bias", [dtypes.float32, dtypes.float16, dtypes.bfloat16], "activation-bias-invalid-type")
     return compute(instruction, dtype, mask, kwargs)
 
 
