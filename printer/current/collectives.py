@@ -36,7 +36,7 @@ def _collective(out: NkiCodegen, op: Instruction, *left_out: str) -> Call:
         value = getattr(op, name)
         if name == "replica_group":
             call.keywords[name] = f"ncc.ReplicaGroup({out.value(list(map(list, value)))})"
-        elif isinstance(value, tuple):
+        elif type(value) is tuple:
             call.keywords[name] = out.value([[item] if name.endswith("_by_channel") else item for item in value])
     return call
 
