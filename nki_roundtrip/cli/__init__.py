@@ -1,19 +1,31 @@
 """The `nki-roundtrip` command."""
 
+from __future__ import annotations
+
+import importlib
+from importlib.util import find_spec
+
 import click
 
-from nki_roundtrip.cli.check import check
-from nki_roundtrip.cli.print import print_
 from nki_roundtrip.cli.reporting import ReportingGroup
-from nki_roundtrip.cli.run import run
-from nki_roundtrip.cli.simulate import simulate
+
+_COMMANDS = ("print", "check", "simulate", "run", "dump", "diff", "golden", "lint", "cost", "migrate")
 
 
-@click.group(
-    cls=ReportingGroup,
-    commands=[print_, check, simulate, run],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+class _LazyGroup(ReportingGroup):
+    """Each command is in the module of its name, which is imported only when the command is asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for name in _COMMANDS if find_spec(f"{__name__}.{name}")]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        values = vars(importlib.import_module(f"{__name__}.{cmd_name}")).values()
+        return next(value for value in values if isinstance(value, click.Command) and value.name == cmd_name)
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="nki-roundtrip")
 def main() -> None:
     """Trace NKI kernels to Penguin IR, print them back as runnable NKI, and simulate them.

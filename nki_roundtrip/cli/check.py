@@ -26,6 +26,7 @@ _IMPORTS_NKI = re.compile(rb"(^|\r|\xef\xbb\xbf)\s*(import|from)\s+(neuronxcc|nk
 @click.command(epilog=options.RUNS_THE_FILE)
 @click.argument("targets", nargs=-1, required=True, type=options.TARGET_OR_FOLDER)
 @options.kernel_flags
+@options.nki_version_option
 def check(targets: tuple[Selector, ...], flags: Flags) -> None:
     """Check the whole round trip: same IR, same text, same simulated bits.
 

@@ -15,6 +15,7 @@ import click
 
 from nki_roundtrip.cli.reporting import warn
 from nki_roundtrip.launch import Launch
+from nki_roundtrip.loading import release
 from nki_roundtrip.loading.flags import Flags, parse_argument, parse_grid
 from nki_roundtrip.loading.targets import Found, Selector, load
 from penguin_ir import Dialect, first_difference
@@ -43,6 +44,20 @@ class Parsed(click.ParamType):  # type: ignore[type-arg,unused-ignore]
             return self.parse(value) if isinstance(value, str) else value
         except ValueError as error:
             self.fail(str(error), param, ctx)
+
+
+def _choose_release(ctx: click.Context, param: click.Parameter, value: release.Release) -> None:
+    ctx.with_resource(release.choosing(value))
+
+
+nki_version_option = click.option(
+    "--nki-version",
+    type=Parsed("release", release.parse),
+    default=release.spell(release.NEWEST),
+    callback=_choose_release,
+    expose_value=False,
+    help="The NKI release whose values to simulate, such as 0.3. Default: the newest.",
+)
 
 
 def _selector(text: str, allow_folder: bool = False) -> Selector:

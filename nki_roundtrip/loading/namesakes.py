@@ -15,6 +15,7 @@ from pathlib import Path
 from types import ModuleType
 
 _NAMES = ("printer", "simulator")
+_ENTRY_POINTS = ("__main__", "pytest_plugin")
 _PACKAGE = Path(__file__).parent.parent
 
 
@@ -29,7 +30,9 @@ def make_way() -> None:
     for name in taken:
         if name not in sys.modules:
             _import_ours(name)
-    list(pkgutil.walk_packages([str(_PACKAGE)], f"{_PACKAGE.name}."))  # Listing a package imports it.
+    for module in pkgutil.walk_packages([str(_PACKAGE)], f"{_PACKAGE.name}."):
+        if module.name.rpartition(".")[2] not in _ENTRY_POINTS:
+            importlib.import_module(module.name)
     _forget(taken)
     sys.modules.update(theirs)
 
