@@ -60,12 +60,11 @@ def _binary(name: str) -> Binary:
         dst = result(f"{name}_result", shape, dtype_for(dtype, data))
         if len(tiles) == 2 and is_alike:
             isa.tensor_tensor(dst, x, y, function)
-        elif len(tiles) == 2 and not _is_column(other):
+        elif len(tiles) == 2 and (ALUOpcode[name] in BITVEC_OPS or not _is_column(other)):
             isa.tensor_tensor(dst, spread(x, shape), spread(y, shape), function)
         else:
             if len(tiles) == 2:
-                other = as_type(other, data.dtype if ALUOpcode[name] in BITVEC_OPS else float32)
-                other = spread(other, (shape[0], *other.shape[1:]))
+                other = spread(as_type(other, float32), (shape[0], *other.shape[1:]))
             isa.tensor_scalar(dst, spread(data, shape), function, other, reverse0=data is not x)
         return dst
 

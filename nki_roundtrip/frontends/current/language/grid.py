@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from nki_roundtrip.frontends.current.dtype import dtype
 from nki_roundtrip.frontends.current.tensor import NkiTensor
-from nki_roundtrip.frontends.current.view import MemoryRegion, View
+from nki_roundtrip.frontends.current.view import View
 from penguin_ir import KernelError, Shape
 from penguin_ir.diagnostics import OutOfBoundsError
 
@@ -101,7 +101,7 @@ class NkiGrid:
         return self.origin.dtype
 
     @property
-    def buffer(self) -> MemoryRegion:
+    def buffer(self) -> Any:
         return self.origin.buffer
 
     @property
