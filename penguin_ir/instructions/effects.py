@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from penguin_ir.access import Access
-from penguin_ir.enums import Engine
+from penguin_ir.enums import Dialect, Engine
 from penguin_ir.instructions.base import ANYWHERE, Instruction, Layout, Scalar, Value, reads, writes
 from penguin_ir.tensor import Shape
 
@@ -12,6 +12,8 @@ class RandomSeedOp(Instruction, mnemonic="random_seed", engines=(Engine.vector,)
     """Restarts the program's random stream from a number, or from a tile's first element."""
 
     seed: Value = reads(Layout.OWN, ANYWHERE)
+
+    dialects = (Dialect.beta1,)
 
     @property
     def domain(self) -> Shape:
@@ -22,6 +24,8 @@ class RandomFillOp(Instruction, mnemonic="rand", engines=(Engine.vector,)):
     """Fills a tile with uniform values in [0, 1)."""
 
     dst: Access = writes()
+
+    dialects = (Dialect.beta1,)
 
 
 class DropoutMaskInst(Instruction, mnemonic="dropout", engines=(Engine.vector,)):
@@ -44,6 +48,8 @@ class SyncProgramOp(Instruction, mnemonic="sync_program", engines=(Engine.sync,)
 
     inactive_program_axes: Shape = ()
 
+    dialects = (Dialect.beta1,)
+
     @property
     def domain(self) -> Shape:
         return 1, 1
@@ -59,6 +65,8 @@ class CustomOp(Instruction, mnemonic="builtin_custom_op", engines=(Engine.gpsimd
     srcs: tuple[Access, ...] = reads(Layout.OWN, ANYWHERE, indirect=True)
     dsts: tuple[Access, ...] = writes(Layout.OWN, ANYWHERE, default=(), indirect=True)
 
+    dialects = (Dialect.beta1,)
+
     @property
     def domain(self) -> Shape:
         return 1, 1
@@ -73,6 +81,8 @@ class ExtendedInst(Instruction, mnemonic="extended_inst", engines=tuple(Engine)[
     mem_reads: tuple[Access, ...] = reads(Layout.OWN, ANYWHERE, default=(), indirect=True)
     mem_writes: tuple[Access, ...] = writes(Layout.OWN, ANYWHERE, default=(), indirect=True)
     scalars: tuple[Scalar, ...] = reads(Layout.OWN, default=())
+
+    dialects = (Dialect.beta1,)
 
     @property
     def domain(self) -> Shape:

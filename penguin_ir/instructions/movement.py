@@ -5,10 +5,11 @@ from __future__ import annotations
 from penguin_ir import dtypes
 from penguin_ir.access import Access
 from penguin_ir.affine import Expr
-from penguin_ir.enums import ALUOpcode, DgeMode, Engine, OobMode
+from penguin_ir.enums import ALUOpcode, DgeMode, Dialect, Engine, OobMode
 from penguin_ir.instructions.base import (
     HBM,
     ON_CHIP,
+    REGISTER,
     SBUF,
     AxisMap,
     Instruction,
@@ -51,6 +52,8 @@ class AtomicRMWOp(Instruction, mnemonic="atomic_rmw", engines=(Engine.dma,)):
     dst: Access = writes(memories=HBM, indirect=True)
     value: Access = reads()
     op: ALUOpcode
+
+    dialects = (Dialect.beta1,)
 
     @property
     def combiner(self) -> ALUOpcode:
@@ -116,6 +119,8 @@ class BroadcastPartition(Instruction, mnemonic="broadcast_to", engines=(Engine.v
     dst: Access = writes()
     src: Access = reads()
 
+    dialects = (Dialect.beta1,)
+
 
 class MemsetOp(Instruction, mnemonic="memset", engines=(Engine.vector, Engine.gpsimd)):
     """Fills a tile with one value."""
@@ -124,12 +129,22 @@ class MemsetOp(Instruction, mnemonic="memset", engines=(Engine.vector, Engine.gp
     value: Scalar = reads(Layout.VECTOR)
     engine: Engine = Engine.unknown
 
+    def check(self, target: Target) -> None:
+        if self.dst.dtype.lane is not None and isinstance(self.value, int | float) and self.value != 0:
+            problem = f"`{self.dst.tensor.name}` is {self.dst.dtype}, and cannot be filled with {self.value}"
+            raise self.refuse("invalid-argument", problem, "fill a packed type only with 0")
+
 
 class IndexValueInst(Instruction, mnemonic="iota", engines=(Engine.gpsimd,)):
-    """Fills a tile with the values of an affine expression, computed in 32 bits."""
+    """Fills a tile with the values of an affine expression, plus a register's, computed in 32 bits."""
 
     dst: Access = writes()
     expr: Expr = reads()
+    offset: Access | None = reads(Layout.OWN, REGISTER, default=None)
+
+    @property
+    def primary(self) -> Access:
+        return self.dst
 
 
 class StreamShuffleInst(Instruction, mnemonic="nc_stream_shuffle", engines=(Engine.vector,)):

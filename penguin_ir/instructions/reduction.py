@@ -6,9 +6,18 @@ from penguin_ir import dtypes
 from penguin_ir.access import Access
 from penguin_ir.affine import Expr
 from penguin_ir.dtypes import DType, promote
-from penguin_ir.enums import ARITHMETIC_OPS, FOLDING_OPS, REDUCTION_OPS, ALUOpcode, Engine, ReduceCmd
+from penguin_ir.enums import (
+    ARITHMETIC_OPS,
+    FOLDING_OPS,
+    REDUCTION_OPS,
+    UNARY_OPS,
+    ALUOpcode,
+    Dialect,
+    Engine,
+    ReduceCmd,
+)
 from penguin_ir.instructions.base import AxisMap, Instruction, Layout, Operand, Value, reads, writes
-from penguin_ir.instructions.elementwise import check_bitvec
+from penguin_ir.instructions.elementwise import FOLDING_COMMANDS, check_bitvec
 from penguin_ir.targets import BN_STATS_MAX, Target
 from penguin_ir.tensor import Shape
 
@@ -42,20 +51,20 @@ class TensorReduceOp(Instruction, mnemonic="tensor_reduce", engines=(Engine.vect
 
 
 class PartitionReduceOp(Instruction, mnemonic="tensor_partition_reduce", engines=(Engine.gpsimd,)):
-    """Folds the partition axis."""
+    """Folds the partition axis, and gives the result to every partition of `dst`."""
 
     dst: Access = writes(Layout.OWN)
     op: ALUOpcode
     data: Access = reads()
 
     def result_shape(self) -> Shape:
-        return (1, *self.data.shape[1:])
+        return (self.dst.partitions if self.dst else 1, *self.data.shape[1:])
 
     def axis_map(self, operand: Operand, access: Access) -> AxisMap:
         return (None if operand.is_written else 0, *range(1, len(access.shape)))
 
     def check(self, target: Target) -> None:
-        names = ("add", "maximum", "bitwise_and", "bitwise_or", "bitwise_xor")
+        names = ("add", "average", "maximum", "bitwise_and", "bitwise_or", "bitwise_xor")
         self.require_op("op", [ALUOpcode[name] for name in names])
         check_bitvec(self, self.op)
 
@@ -69,6 +78,7 @@ class NeuronReduceMacro(Instruction, mnemonic="loop_reduce", engines=(Engine.vec
     loop_indices: tuple[Expr, ...]
 
     starts_afresh = True
+    dialects = (Dialect.beta1,)
 
     @property
     def combiner(self) -> ALUOpcode:
@@ -88,6 +98,8 @@ class AllReduceOp(Instruction, mnemonic="all_reduce", engines=(Engine.vector,)):
     program_axes: Shape
     parallel_reduce: bool = True
     asynchronous: bool = False
+
+    dialects = (Dialect.beta1,)
 
     def check(self, target: Target) -> None:
         self.require_op("op", _COMMUTATIVE_OPS)
@@ -110,8 +122,8 @@ class TensorTensorScanOp(Instruction, mnemonic="tensor_tensor_scan", engines=(En
         return promote(self.data0.dtype, self.data1.dtype)
 
     def check(self, target: Target) -> None:
-        self.require_op("op0", ARITHMETIC_OPS)
-        self.require_op("op1", ARITHMETIC_OPS)
+        for name in ("op0", "op1"):
+            self.require_op(name, ARITHMETIC_OPS - UNARY_OPS)
 
 
 class TensorScalarCacheCumulative(Instruction, mnemonic="tensor_scalar_cumulative", engines=(Engine.vector,)):
@@ -128,7 +140,7 @@ class TensorScalarCacheCumulative(Instruction, mnemonic="tensor_scalar_cumulativ
     def check(self, target: Target) -> None:
         self.require_op("op0", ARITHMETIC_OPS)
         self.require_op("op1", FOLDING_OPS)
-        self.require_op("reduce_cmd", [ReduceCmd.reset_reduce, ReduceCmd.reduce, ReduceCmd.load_reduce])
+        self.require_op("reduce_cmd", FOLDING_COMMANDS)
         for name in ("src", "dst"):
             self.require_dtype(name, [d for d in dtypes.DTYPES.values() if d.is_float or d.itemsize < 4])
         for name in ("imm0", "imm1"):

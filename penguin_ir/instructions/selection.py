@@ -6,10 +6,10 @@ from penguin_ir import dtypes
 from penguin_ir.access import Access
 from penguin_ir.affine import Expr, Predicate
 from penguin_ir.dtypes import DType, promote
-from penguin_ir.enums import COMPARISON_OPS, ALUOpcode, Engine, ReduceCmd
+from penguin_ir.enums import COMPARISON_OPS, ALUOpcode, Dialect, Engine, ReduceCmd
 from penguin_ir.function import Number
-from penguin_ir.instructions.base import Instruction, Layout, Scalar, Value, reads, writes
-from penguin_ir.instructions.elementwise import ACCUMULATOR_COMMANDS, INTEGER_DTYPES
+from penguin_ir.instructions.base import REGISTER, SBUF, Instruction, Layout, Scalar, Value, reads, writes
+from penguin_ir.instructions.elementwise import ACCUMULATOR_COMMANDS, INTEGER_DTYPES, check_generation
 from penguin_ir.targets import Target
 from penguin_ir.tensor import Shape
 
@@ -24,6 +24,8 @@ class TensorSelect(Instruction, mnemonic="where", engines=(Engine.vector,)):
     condition: Access = reads()
     x: Value = reads()
     y: Value = reads()
+
+    dialects = (Dialect.beta1,)
 
     def result_dtype(self) -> DType:
         tiles = [value.dtype for value in (self.x, self.y) if isinstance(value, Access)] or [dtypes.float32]
@@ -54,6 +56,22 @@ class AffSelTensorScalarOp(Instruction, mnemonic="affine_select", engines=(Engin
         if any(len(clause) > 1 for clause in self.pred.clauses):
             problem = "pred joins several comparisons"
             raise self.refuse("invalid-argument", problem, "use nl.where, or one affine_select for each")
+
+
+class RegisterAffineSelect(Instruction, mnemonic="affine_select", engines=(Engine.gpsimd,)):
+    """`on_true_tile` where `(expr + offset) cmp_op 0`. With a register in it, that is no affine predicate."""
+
+    dst: Access = writes()
+    on_true_tile: Access = reads()
+    on_false_value: Scalar = reads(Layout.VECTOR)
+    expr: Expr = reads()
+    offset: Access = reads(Layout.OWN, REGISTER)
+    cmp_op: ALUOpcode
+
+    dialects = (Dialect.nki,)
+
+    def check(self, target: Target) -> None:
+        self.require_op("cmp_op", COMPARISON_OPS)
 
 
 class RangeSelect(Instruction, mnemonic="range_select", engines=(Engine.vector,)):
@@ -146,6 +164,38 @@ class SundaMatchReplace8(Instruction, mnemonic="nc_match_replace8", engines=(Eng
         if self.dst_idx is not None:
             self.require_free_size("dst_idx", 8, 8)
             self.require_dtype("dst_idx", INTEGER_DTYPES)
+
+
+class TopKOp(Instruction, mnemonic="topk", engines=(Engine.gpsimd,)):
+    """The `k` largest of the `n` values in each group of 16 partitions, and where they are.
+
+    Values and results alike run down a group's partitions, and then on to its next column.
+    """
+
+    val_dst: Access = writes(Layout.ROWS, SBUF)
+    idx_dst: Access = writes(Layout.ROWS, SBUF)
+    src: Access = reads(memories=SBUF)
+    n: int
+    sorted: bool = False
+
+    dialects = (Dialect.nki,)
+
+    @property
+    def k(self) -> int:
+        return self.val_dst.free_size
+
+    def check(self, target: Target) -> None:
+        check_generation(self, target, 3)
+        for name, dtype in (("src", dtypes.bfloat16), ("val_dst", dtypes.bfloat16), ("idx_dst", dtypes.uint32)):
+            self.require_dtype(name, [dtype])
+        if self.src.partitions % 16:
+            problem = f"{self.describe('src')} does not fill whole groups of 16 partitions"
+            raise self.refuse("shape-mismatch", problem, "use a multiple of 16 partitions")
+        most = min(65535, 16 * self.src.free_size)
+        if not 8 <= self.n <= most:
+            raise self.refuse("invalid-argument", f"n is {self.n} for {self.describe('src')}", f"use 8 to {most}")
+        self.require_free_size("val_dst", 1, min(self.n, 8192 if self.sorted else 32767))
+        self.require_free_size("idx_dst", self.k, self.k)
 
 
 class GetSequenceBounds(Instruction, mnemonic="sequence_bounds", engines=(Engine.gpsimd,)):

@@ -8,10 +8,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from penguin_ir import Instruction, Shape
+from penguin_ir import Access, Instruction, Shape
 from penguin_ir import instructions as ir
 from penguin_ir.affine import ALWAYS, ZERO, Expr, Predicate
-from penguin_ir.enums import ReduceCmd
+from penguin_ir.enums import COMPARISON_OPS, ALUOpcode, ReduceCmd
 from printer.codegen import NkiCodegen
 from printer.literals import Call, list_of
 
@@ -19,11 +19,32 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 EMITTERS: dict[type[Instruction], Callable[[NkiCodegen, Any], Call]] = {}
 
-_RENAMED: dict[type[Instruction], str] = {
+RENAMED: dict[type[Instruction], str] = {
     ir.PoolGather: "nc_n_gather",
     ir.TensorCopyDynamicSrc: "tensor_copy",
     ir.TensorCopyDynamicDst: "tensor_copy",
 }
+
+_SCALAR_SYMBOLS = {
+    ALUOpcode.add: "+",
+    ALUOpcode.subtract: "-",
+    ALUOpcode.multiply: "*",
+    ALUOpcode.divide: "//",
+    ALUOpcode.fmod: "%",
+    ALUOpcode.less: "<",
+    ALUOpcode.less_equal: "<=",
+    ALUOpcode.greater: ">",
+    ALUOpcode.greater_equal: ">=",
+    ALUOpcode.equal: "==",
+    ALUOpcode.not_equal: "!=",
+}
+
+
+class _Operation(Call):
+    """A statement that is written with an operator, and so has no arguments."""
+
+    def __str__(self) -> str:
+        return self.function
 
 
 def emit(out: NkiCodegen, op: Instruction) -> Call:
@@ -39,12 +60,14 @@ def emitter(*classes: type[Instruction]) -> Callable[[F], F]:
 
 
 def isa_call(out: NkiCodegen, op: Instruction, *left_out: str) -> Call:
-    return out.declared_call(f"nisa.{_RENAMED.get(type(op), op.mnemonic)}", op, *left_out)
+    return out.declared_call(f"nisa.{RENAMED.get(type(op), op.mnemonic)}", op, *left_out)
 
 
 @emitter(ir.TensorScalarPtrOp)
 def _tensor_scalar(out: NkiCodegen, op: ir.TensorScalarPtrOp) -> Call:
-    call = isa_call(out, op, "is_scalar_tensor_tensor")
+    call = isa_call(out, op, "is_scalar_tensor_tensor", "is_tensor_scalar_addr")
+    if op.reduce_cmd is not ReduceCmd.idle:
+        call.keywords["reduce_op"] = out.value(ALUOpcode.add)
     return call._replace(function="nisa.scalar_tensor_tensor") if op.is_scalar_tensor_tensor else call
 
 
@@ -91,8 +114,8 @@ def _pattern(out: NkiCodegen, expr: Expr, shape: Shape) -> dict[str, str]:
     return keywords if split[0] == ZERO else keywords | {"offset": out.expr(split[0])}
 
 
-@emitter(ir.IndexValueInst)
-def _iota(out: NkiCodegen, op: ir.IndexValueInst) -> Call:
+@emitter(ir.IndexValueInst, ir.RegisterAffineSelect)
+def _with_pattern(out: NkiCodegen, op: ir.IndexValueInst | ir.RegisterAffineSelect) -> Call:
     call = isa_call(out, op, "expr")
     call.keywords.update(_pattern(out, op.expr, op.domain))
     return call
@@ -110,3 +133,22 @@ def _affine_select(out: NkiCodegen, op: ir.AffSelTensorScalarOp) -> Call:
     call = isa_call(out, op, "pred")
     call.keywords.update(_pattern(out, expr, op.domain), cmp_op=f"nl.{comparison}")
     return call
+
+
+@emitter(ir.ScalarLoadOp)
+def _assignment(out: NkiCodegen, op: ir.ScalarLoadOp | ir.ScalarArithOp) -> Call:
+    call = isa_call(out, op, "dst")
+    return call._replace(function=f"{out.tile(op.dst)} = {call.function}")
+
+
+@emitter(ir.ScalarArithOp)
+def _scalar_arithmetic(out: NkiCodegen, op: ir.ScalarArithOp) -> Call:
+    # Python would turn `3 < s` round, and so trace it to another instruction.
+    is_reflected = op.op in COMPARISON_OPS and not isinstance(op.data1, Access)
+    if op.hints or is_reflected or op.op not in _SCALAR_SYMBOLS:
+        return _assignment(out, op)
+    left, right = (
+        f"({out.value(value)})" if isinstance(value, Expr) and " " in out.value(value) else out.value(value)
+        for value in (op.data1, op.data2)
+    )
+    return _Operation(f"{out.tile(op.dst)} = {left} {_SCALAR_SYMBOLS[op.op]} {right}", [], {})

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import ALUOpcode, Engine, ReduceCmd
-from simulator.numerics import apply, fold, identity
+from simulator.numerics import apply, f32, fold, identity
 from simulator.program import Program
 
 
@@ -16,14 +18,18 @@ def registers(program: Program, engine: Engine, data: Array) -> Array:
     return program.accumulators[engine][first : first + data.shape[-2]]
 
 
-def accumulate(program: Program, engine: Engine, command: ReduceCmd, op: ALUOpcode, data: Array) -> Array:
-    """Carries out a `reduce_cmd` over `data`, and reads the registers out."""
+def accumulate(
+    program: Program, engine: Engine, command: ReduceCmd, op: ALUOpcode, data: Array, loaded: Any = None
+) -> Array:
+    """Carries out a `reduce_cmd` over `data`, and reads the registers out. `load_reduce` starts from `loaded`."""
     held = registers(program, engine, data)
+    if command is ReduceCmd.load_reduce:
+        held[...] = f32(loaded)
     if command is ReduceCmd.reset:
         held[...] = identity(op, held.dtype)
     elif command is ReduceCmd.reset_reduce:
         held[...] = fold(op, data, -1, program.active)
-    elif command is ReduceCmd.reduce:
+    elif command is not ReduceCmd.idle:
         # Subtraction does not associate: every element is taken from what the registers hold.
         inner = ALUOpcode.add if op is ALUOpcode.subtract else op
         held[...] = apply(op, held, fold(inner, data, -1, program.active))

@@ -9,8 +9,8 @@ import numpy as np
 from penguin_ir import Access
 from penguin_ir import instructions as ir
 from penguin_ir.dtypes import Array
-from penguin_ir.enums import BITVEC_OPS, ALUOpcode, Engine, ReduceCmd
-from simulator.numerics import ACTIVATIONS, ONE, UFUNCS, apply, f32
+from penguin_ir.enums import BITVEC_OPS, ActivationFunctionType, ALUOpcode, Engine, ReduceCmd
+from simulator.numerics import ACTIVATIONS, ONE, UFUNCS, apply, f32, prelu
 from simulator.program import Program
 from simulator.semantics.accumulators import accumulate
 from simulator.semantics.registry import meaning
@@ -21,6 +21,12 @@ def keeping_bits(op: ALUOpcode, result: Array, dst: Access) -> Array:
     return result.astype(dst.dtype.storage) if op in BITVEC_OPS else result
 
 
+def _with_reduction(op: ir.ActivationOp | ir.Activate2Op, program: Program, result: Array) -> Any:
+    if op.reduce_cmd is ReduceCmd.idle and op.reduce_res is None:
+        return result
+    return result, accumulate(program, Engine.scalar, op.reduce_cmd, op.reduce_op or ALUOpcode.add, result)
+
+
 @meaning(ir.ActivationOp)
 def activation(op: ir.ActivationOp, program: Program, data: Array, bias: Any, scale: Any) -> Any:
     value = f32(data)
@@ -28,10 +34,20 @@ def activation(op: ir.ActivationOp, program: Program, data: Array, bias: Any, sc
         value = value * f32(scale)
     if bias is not None:
         value = value + f32(bias)
-    result = ACTIVATIONS[op.op](value)
-    if op.reduce_cmd is ReduceCmd.idle and op.reduce_res is None:
-        return result
-    return result, accumulate(program, Engine.scalar, op.reduce_cmd, op.reduce_op or ALUOpcode.add, result)
+    return _with_reduction(op, program, ACTIVATIONS[op.op](value))
+
+
+@meaning(ir.Activate2Op)
+def activate2(op: ir.Activate2Op, program: Program, data: Array, imm0: Any, imm1: Any, relu_param: Any) -> Any:
+    value = apply(op.op1, apply(op.op0, data, imm0, op.reverse0), imm1, op.reverse1)
+    result = prelu(value, relu_param) if op.op is ActivationFunctionType.prelu else ACTIVATIONS[op.op](value)
+    return _with_reduction(op, program, result)
+
+
+@meaning(ir.ExponentialOp)
+def exponential(op: ir.ExponentialOp, program: Program, src: Array, max_value: Any, reduce_init: Any) -> Any:
+    result = np.exp(f32(src) - f32(max_value))
+    return result, accumulate(program, Engine.vector, op.reduce_cmd, ALUOpcode.add, result, reduce_init)
 
 
 @meaning(ir.ReciprocalOp)
@@ -49,16 +65,24 @@ def tensor_tensor(op: ir.TensorTensorOp, program: Program, data1: Array, data2: 
 
 
 @meaning(ir.TensorScalarPtrOp)
-def tensor_scalar(op: ir.TensorScalarPtrOp, program: Program, data: Array, operand0: Any, operand1: Any) -> Array:
+def tensor_scalar(op: ir.TensorScalarPtrOp, program: Program, data: Array, operand0: Any, operand1: Any) -> Any:
+    if op.is_tensor_scalar_addr:
+        words = UFUNCS[op.op0](data, np.asarray(operand0).astype(data.dtype))
+        return words if op.op1 is None else UFUNCS[op.op1](words, np.asarray(operand1).astype(data.dtype))
     if op.op0 in BITVEC_OPS and op.dst.dtype.itemsize > data.itemsize:
         data = data.astype(op.dst.dtype.storage)
     result = apply(op.op0, data, operand0, op.reverse0)
     if op.op1 is not None:
         result = apply(op.op1, result, operand1, op.reverse1)
-    return keeping_bits(op.op0, result, op.dst)
+    if op.reduce_cmd is ReduceCmd.idle:
+        return keeping_bits(op.op0, result, op.dst)
+    return result, accumulate(program, Engine.vector, op.reduce_cmd, ALUOpcode.add, result)
 
 
 @meaning(ir.TensorScalarCacheReduce)
-def tensor_scalar_reduce(op: ir.TensorScalarCacheReduce, program: Program, data: Array, operand0: Any) -> Any:
+def tensor_scalar_reduce(
+    op: ir.TensorScalarCacheReduce, program: Program, data: Array, operand0: Any, reduce_init: Any
+) -> Any:
     result = apply(op.op0, data, operand0, op.reverse0)
-    return result, accumulate(program, Engine.vector, ReduceCmd.reset_reduce, op.reduce_op, result)
+    total = accumulate(program, Engine.vector, op.reduce_cmd, op.reduce_op, result, reduce_init)
+    return result, -total if op.reduce_res_negate else total

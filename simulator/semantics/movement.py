@@ -11,22 +11,23 @@ from penguin_ir import instructions as ir
 from penguin_ir.analysis.bounds import describe_iteration
 from penguin_ir.diagnostics import OutOfBoundsError
 from penguin_ir.dtypes import Array
-from simulator.memory import filled, unwritten
+from penguin_ir.enums import Engine
+from penguin_ir.targets import TRN1
+from simulator.memory import filled
+from simulator.numerics import f32
 from simulator.program import Program
 from simulator.semantics.registry import Masking, Partial, meaning
 
 
-@meaning(
-    ir.DMACopyOp,
-    ir.AtomicRMWOp,
-    ir.TensorCopyOp,
-    ir.TensorCopyDynamicSrc,
-    ir.TensorCopyDynamicDst,
-    ir.BroadcastPartition,
-    keeps_axes=True,
-)
+@meaning(ir.DMACopyOp, ir.AtomicRMWOp, ir.BroadcastPartition, keeps_axes=True)
 def copy(op: ir.Instruction, program: Program, src: Array | Partial) -> Array | Partial:
     return src
+
+
+@meaning(ir.TensorCopyOp, ir.TensorCopyDynamicSrc, ir.TensorCopyDynamicDst, keeps_axes=True)
+def tensor_copy(op: ir.TensorCopyOp, program: Program, src: Array) -> Array:
+    # The first Scalar engine has only its float32 path.
+    return f32(src) if op.engine is Engine.scalar and program.target is TRN1 else src
 
 
 @meaning(ir.DMATransposeCopy, keeps_axes=True)
@@ -46,8 +47,8 @@ def memset(op: ir.MemsetOp, program: Program, value: Any) -> Array:
 
 
 @meaning(ir.IndexValueInst)
-def iota(op: ir.IndexValueInst, program: Program, expr: Array) -> Array:
-    values, storage = expr.astype(np.int32), op.dst.dtype.storage
+def iota(op: ir.IndexValueInst, program: Program, expr: Array, offset: Array | None) -> Array:
+    values, storage = (expr if offset is None else expr + offset).astype(np.int32), op.dst.dtype.storage
     # The usual cast goes through float32, which would cost a large index its low bits.
     return np.maximum(values, 0).astype(storage) if storage == np.uint32 else values
 
@@ -93,7 +94,7 @@ def local_gather(op: ir.IndirectCopy, program: Program, src_buffer: Array, index
 
 @meaning(ir.PoolGather)
 def gather_flattened(op: ir.PoolGather, program: Program, data: Array, indices: Array) -> Array:
-    # An index out of range gives garbage on the device, which a kernel may go on to discard.
+    # An index out of range is no error: a kernel may go on to discard what it gives.
     last = data.shape[-1] - 1
     taken = np.take_along_axis(data, np.minimum(indices, last).astype(np.int64), axis=-1)
-    return np.where(indices > last, unwritten((), op.data.dtype), taken)
+    return np.where(indices > last, np.zeros((), data.dtype), taken)

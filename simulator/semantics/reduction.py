@@ -27,7 +27,7 @@ def tensor_reduce(op: ir.TensorReduceOp, program: Program, data: Array) -> Array
 
 @meaning(ir.PartitionReduceOp)
 def tensor_partition_reduce(op: ir.PartitionReduceOp, program: Program, data: Array) -> Array:
-    return keeping_bits(op.op, fold(op.op, data, -2, program.active), op.dst)
+    return keeping_bits(op.op, fold(op.op, data, -2, program.active), op.dst).repeat(op.dst.partitions, axis=-2)
 
 
 @meaning(ir.NeuronReduceMacro, keeps_axes=True)

@@ -8,9 +8,9 @@ import numpy as np
 
 from penguin_ir import Access
 from penguin_ir import instructions as ir
-from penguin_ir.dtypes import Array
+from penguin_ir.dtypes import Array, DType, float32
 from penguin_ir.enums import Engine
-from simulator.memory import filled
+from simulator.memory import filled, unwritten
 from simulator.numerics import UFUNCS, cast, f32
 from simulator.program import Program
 from simulator.semantics.accumulators import accumulate
@@ -38,6 +38,14 @@ def tensor_copy_predicated(op: ir.TensorCopyPredicated, program: Program, src: A
 @meaning(ir.AffSelTensorScalarOp)
 def affine_select(op: ir.AffSelTensorScalarOp, program: Program, pred: Array, on_true: Array, on_false: Any) -> Array:
     return np.where(pred, _as_destination(on_true, op.dst), _as_destination(on_false, op.dst))
+
+
+@meaning(ir.RegisterAffineSelect)
+def register_affine_select(
+    op: ir.RegisterAffineSelect, program: Program, on_true: Array, on_false: Any, expr: Array, offset: Array
+) -> Array:
+    holds = UFUNCS[op.cmp_op]((expr + offset).astype(np.int32), 0)
+    return np.where(holds, _as_destination(on_true, op.dst), _as_destination(on_false, op.dst))
 
 
 @meaning(ir.RangeSelect)
@@ -87,6 +95,26 @@ def match_replace8(op: ir.SundaMatchReplace8, program: Program, data: Array, val
     positions, taken = _claim(data, vals, range(7, -1, -1))
     replaced = np.where(taken, f32(op.imm), f32(data))
     return replaced if op.dst_idx is None else (replaced, positions.astype(op.dst_idx.dtype.storage))
+
+
+def _down_partitions(results: Array, dtype: DType) -> Partial:
+    """Lays out each group's results. Whole columns are written, so the last one may end in garbage."""
+    *batch, _, k = results.shape
+    slots = unwritten((*results.shape[:-1], 16 * k), dtype)
+    slots[..., :k] = results
+    tile = slots.reshape(*results.shape[:-1], k, 16).swapaxes(-1, -2).reshape(*batch, -1, k)
+    return Partial(tile, np.broadcast_to(16 * np.arange(k) < k, tile.shape))
+
+
+@meaning(ir.TopKOp, masking=Masking.RESULT, is_partial=True)
+def topk(op: ir.TopKOp, program: Program, src: Array) -> tuple[Partial, Partial]:
+    *batch, partitions, _ = src.shape
+    groups = f32(src).reshape(*batch, partitions // 16, 16, -1).swapaxes(-1, -2)
+    values = groups.reshape(*batch, partitions // 16, -1)[..., : op.n]
+    descending = np.argsort(-values, axis=-1, kind="stable")[..., : op.k]
+    # Unsorted, 0.6 promises ascending order, and 0.7 none.
+    order = descending if op.sorted else descending[..., ::-1]
+    return _down_partitions(np.take_along_axis(values, order, -1), float32), _down_partitions(order, op.idx_dst.dtype)
 
 
 @meaning(ir.GetSequenceBounds, masking=Masking.RESULT)

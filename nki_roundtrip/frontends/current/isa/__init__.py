@@ -25,11 +25,14 @@ from nki_roundtrip.frontends.current.isa.cores import (
     register_move,
     register_store,
     sendrecv,
+    sendrecv_compute,
 )
 from nki_roundtrip.frontends.current.isa.elementwise import (
+    activate2,
     activation,
     activation_reduce,
     dropout,
+    exponential,
     reciprocal,
     scalar_tensor_tensor,
     tensor_scalar,
@@ -58,6 +61,7 @@ from nki_roundtrip.frontends.current.isa.reduction import (
     tensor_scalar_cumulative,
     tensor_tensor_scan,
 )
+from nki_roundtrip.frontends.current.isa.scalars import NkiScalar, scalar_alu, scalar_load, scalar_store
 from nki_roundtrip.frontends.current.isa.selection import (
     max8,
     nc_find_index8,
@@ -66,6 +70,7 @@ from nki_roundtrip.frontends.current.isa.selection import (
     select_reduce,
     sequence_bounds,
     tensor_copy_predicated,
+    topk,
 )
 from nki_roundtrip.frontends.current.registers import VirtualRegister
 from nki_roundtrip.frontends.lookup import unknown_name

@@ -8,7 +8,7 @@ from nki_roundtrip.frontends.current.isa import constants
 from nki_roundtrip.frontends.current.operands import emit, integer, integers, tile
 from nki_roundtrip.frontends.current.registers import VirtualRegister, new_register, register_access
 from nki_roundtrip.frontends.current.tensor import NkiTensor
-from nki_roundtrip.frontends.values import choice
+from nki_roundtrip.frontends.values import alu_op, choice
 from nki_roundtrip.tracing.cores import current_core
 from nki_roundtrip.tracing.frames import assigned_name
 from nki_roundtrip.tracing.kernel import default_target
@@ -82,9 +82,24 @@ def sendrecv(
     emit(instruction, name)
 
 
+def sendrecv_compute(
+    src: NkiTensor, dst: NkiTensor, send_to_rank: int, recv_from_rank: int, reduce_op: Any, name: str | None = None
+) -> None:
+    to, source = integers((send_to_rank, recv_from_rank), "a rank")
+    require_cores("sendrecv_compute", (to, source))
+    instruction = ir.SendRecvComputeOp(
+        dst=tile(dst, "dst"),
+        src=tile(src, "src"),
+        send_to_rank=to,
+        recv_from_rank=source,
+        reduce_op=alu_op(reduce_op, "reduce_op"),
+    )
+    emit(instruction, name)
+
+
 def core_barrier(
     data: NkiTensor, cores: Any, engine: constants.engine = constants.engine.gpsimd, name: str | None = None
 ) -> None:
-    # With one core there is nobody to wait for, and AWS's kernels call it all the same.
-    present = tuple(core for core in integers(cores, "cores") if core < current_core().function.grid[0].size)
-    emit(ir.CoreBarrierOp(data=tile(data, "data"), cores=present, engine=choice(Engine, engine, "engine")), name)
+    # AWS's kernels call it on one core too, where there is nobody to wait for, and some write `(0)` for `(0,)`.
+    named = integers([cores] if isinstance(cores, int) else cores, "cores")
+    emit(ir.CoreBarrierOp(data=tile(data, "data"), cores=named, engine=choice(Engine, engine, "engine")), name)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from nki_roundtrip.frontends.current.isa import constants
+from nki_roundtrip.frontends.current.isa.releases import inserted
 from nki_roundtrip.frontends.current.operands import emit, integer, integers, optional_integer, tile
 from nki_roundtrip.frontends.current.tensor import NkiTensor
 from nki_roundtrip.frontends.values import choice, number
@@ -12,6 +13,7 @@ from penguin_ir import instructions as ir
 from penguin_ir.enums import DgeMode, Engine, OobMode
 
 
+@inserted("priority", before=constants.oob_mode)
 def dma_copy(
     dst: NkiTensor,
     src: NkiTensor,
@@ -32,6 +34,7 @@ def dma_copy(
     emit(instruction, name)
 
 
+@inserted("priority", before=constants.dge_mode)
 def dma_transpose(
     dst: NkiTensor,
     src: NkiTensor,

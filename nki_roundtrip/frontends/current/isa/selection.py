@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from nki_roundtrip.frontends.current.isa import constants
+from nki_roundtrip.frontends.current.isa.releases import inserted
 from nki_roundtrip.frontends.current.operands import emit, integer, optional_tile, tile, tile_or_number
 from nki_roundtrip.frontends.current.tensor import NkiTensor
 from nki_roundtrip.frontends.values import alu_op, choice, number
@@ -103,6 +104,20 @@ def nc_match_replace8(
         data=tile(data, "data"),
         vals=tile(vals, "vals"),
         imm=number(imm, "imm"),
+    )
+    emit(instruction, name)
+
+
+@inserted("sorted", before=str)
+def topk(
+    val_dst: NkiTensor, idx_dst: NkiTensor, src: NkiTensor, n: int, sorted: bool = False, name: str | None = None
+) -> None:
+    instruction = ir.TopKOp(
+        val_dst=tile(val_dst, "val_dst"),
+        idx_dst=tile(idx_dst, "idx_dst"),
+        src=tile(src, "src"),
+        n=integer(n, "n"),
+        sorted=bool(sorted),
     )
     emit(instruction, name)
 
