@@ -2,24 +2,29 @@
 
 import dataclasses
 import functools
+import importlib
 import typing
 from enum import Enum
 
-import neuronxcc.nki.isa as nisa
-import neuronxcc.nki.language as nl
 import pytest
 from golden_cases import NAMES, load
 
 import nki_roundtrip as rt
-from penguin_ir import Access, KernelError, walk
+from penguin_ir import Access, Dialect, KernelError, walk
 from penguin_ir import instructions as ir
 from penguin_ir.affine import ALWAYS
 from penguin_ir.analysis.verify import check_operands
+from penguin_ir.enums import NKI_ONLY_OPS
+from printer.current.emitters import RENAMED
 from simulator.semantics import MEANINGS
 
 pytestmark = pytest.mark.parametrize("kind", ir.INSTRUCTIONS, ids=lambda kind: kind.__name__)
 
 TAKE_NO_MASK = (ir.GetSequenceBounds, ir.SyncProgramOp)
+MODULES = {
+    Dialect.beta1: ("neuronxcc.nki.isa", "neuronxcc.nki.language"),
+    Dialect.nki: ("nki.isa", "nki.language", "nki.collectives"),
+}
 
 
 @functools.cache
@@ -38,7 +43,9 @@ def field_types(kind):
 
 
 def accepts(function, op, field, value):
-    """Whether the verifier and the front end both take the instruction with this value in the field."""
+    """Whether the verifier and the function's dialect both take the instruction with this value in the field."""
+    if function.dialect is Dialect.beta1 and value in NKI_ONLY_OPS:
+        return False
     original = getattr(op, field)
     setattr(op, field, value)
     try:
@@ -52,8 +59,11 @@ def accepts(function, op, field, value):
 
 
 def can_take(kind, field, value):
-    # One use for each type of tile is enough: beyond that, only the field decides.
-    uses = {tuple(tile.dtype for tile in op.accesses()): (function, op) for function, op in golden_uses(kind)}
+    # One use for each dialect and type of tile is enough: beyond that, only the field decides.
+    uses = {
+        (function.dialect, *(tile.dtype for tile in op.accesses())): (function, op)
+        for function, op in golden_uses(kind)
+    }
     return any(accepts(function, op, field, value) for function, op in uses.values())
 
 
@@ -61,16 +71,19 @@ def test_has_a_numpy_meaning(kind):
     assert kind in MEANINGS
 
 
-def test_has_a_front_end_function(kind):
-    assert callable(vars(nisa).get(kind.mnemonic) or vars(nl).get(kind.mnemonic))
+def test_has_a_front_end_function_in_each_of_its_dialects(kind):
+    for dialect in kind.dialects:
+        name = RENAMED.get(kind, kind.mnemonic) if dialect is Dialect.nki else kind.mnemonic
+        assert any(callable(vars(importlib.import_module(module)).get(name)) for module in MODULES[dialect]), dialect
 
 
-def test_is_in_a_golden_case(kind):
-    assert golden_uses(kind)
+def test_is_in_golden_cases_of_exactly_its_dialects(kind):
+    assert {function.dialect for function, _ in golden_uses(kind)} == set(kind.dialects)
 
 
-def test_is_masked_in_a_golden_case(kind):
-    assert any(mask != ALWAYS for mask in golden_values(kind, "mask")) == (kind not in TAKE_NO_MASK)
+def test_is_masked_in_a_golden_case_of_beta1_alone(kind):
+    masked = {function.dialect for function, op in golden_uses(kind) if op.mask != ALWAYS}
+    assert masked == (set() if kind in TAKE_NO_MASK else {Dialect.beta1} & set(kind.dialects))
 
 
 def test_each_option_leaves_its_default_in_a_golden_case(kind):

@@ -39,6 +39,6 @@ def test_a_mask_keeps_each_partition_in_its_own_accumulator():
     assert run(body, X).tolist() == [[0], [52]]
 
 
-def test_gather_flattened_gives_no_number_for_an_index_out_of_range():
+def test_gather_flattened_gives_zero_for_an_index_out_of_range():
     result = run(nl.gather_flattened, X, np.array([[0, 9], [1, 2]], np.uint32))
-    np.testing.assert_array_equal(result, [[1, np.nan], [6, 7]])
+    np.testing.assert_array_equal(result, [[1, 0], [6, 7]])

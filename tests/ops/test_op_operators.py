@@ -9,7 +9,7 @@ import pytest
 import scipy.special
 from op_harness import run
 
-from penguin_ir.enums import BITVEC_OPS, UNARY_OPS, ActivationFunctionType, ALUOpcode
+from penguin_ir.enums import BITVEC_OPS, NKI_ONLY_OPS, UNARY_OPS, ActivationFunctionType, ALUOpcode
 
 
 def derivative(function):
@@ -51,14 +51,16 @@ FUNCTIONS = {
 NUMBERS = np.array([[-60, -3.5, -1, -0.25, 0.125, 1, 2.5, 60]], np.float32)
 
 
-@pytest.mark.parametrize("name", ActivationFunctionType.__members__)
+@pytest.mark.parametrize("name", [op.name for op in ActivationFunctionType if op not in NKI_ONLY_OPS])
 def test_function(name):
     x = np.abs(NUMBERS) if name in ("log", "sqrt", "rsqrt") else NUMBERS
     expected = [(FUNCTIONS.get(name) or getattr(math, name))(value) for value in x[0].tolist()]
     np.testing.assert_allclose(run(getattr(nl, name), x)[0], expected, rtol=1e-5, atol=1e-6)
 
 
-@pytest.mark.parametrize("op", [op for op in ALUOpcode if op not in BITVEC_OPS | UNARY_OPS], ids=lambda op: op.name)
+@pytest.mark.parametrize(
+    "op", [op for op in ALUOpcode if op not in BITVEC_OPS | UNARY_OPS | NKI_ONLY_OPS], ids=lambda op: op.name
+)
 def test_operator_with_each_kind_of_operand(op):
     x, y = np.array([[[-7, -2, 0, 2, 5], [3, -3, 1, 0, 7]], [[2, -2, 3, 1, -3], [3, 2, -2, 4, 2]]], np.float32)
     function, ufunc = getattr(nl, op.name), getattr(np, op.name)

@@ -11,12 +11,14 @@ import nki_roundtrip as rt
 from nki_roundtrip.frontends.beta1.operands import operator
 from penguin_ir import dtypes, walk
 from penguin_ir import instructions as ir
-from penguin_ir.enums import ActivationFunctionType, ALUOpcode, ReduceCmd
+from penguin_ir.enums import NKI_ONLY_OPS, ActivationFunctionType, ALUOpcode, Dialect, ReduceCmd
 from printer.beta1 import spelling
 from printer.beta1.codegen import Beta1Codegen
 
 X = np.arange(64, dtype=np.float32).reshape(8, 8)
 SUM = {"reduce_op": nl.add, "reduce_cmd": nisa.reduce_cmd.reset_reduce}
+BETA1_DTYPES = [dtype for dtype in dtypes.DTYPES.values() if dtype.lane is None and dtype is not dtypes.float8_e8m0fnu]
+BETA1_INSTRUCTIONS = [kind for kind in ir.INSTRUCTIONS if Dialect.beta1 in kind.dialects]
 
 
 def i_f():
@@ -84,7 +86,7 @@ def evaluated(text):
     return eval(text, namespace)
 
 
-@pytest.mark.parametrize("op", [*ALUOpcode, *ActivationFunctionType], ids=str)
+@pytest.mark.parametrize("op", [op for op in (*ALUOpcode, *ActivationFunctionType) if op not in NKI_ONLY_OPS], ids=str)
 def test_an_opcode_is_bound_by_the_preamble_and_read_back(op):
     assert operator(type(op), evaluated(Beta1Codegen.opcode(op)), "op") is op
 
@@ -101,16 +103,16 @@ def test_a_reduce_command_keeps_aws_number(name, number):
     assert evaluated(Beta1Codegen.reduce_cmd(ReduceCmd[name])) == number
 
 
-@pytest.mark.parametrize("dtype", dtypes.DTYPES.values(), ids=str)
+@pytest.mark.parametrize("dtype", BETA1_DTYPES, ids=str)
 def test_a_dtype_is_bound_by_the_preamble_and_read_back(dtype):
     assert dtypes.as_dtype(evaluated(Beta1Codegen.dtype(dtype))) is dtype
 
 
 @pytest.mark.parametrize(
-    "kind", [kind for kind in ir.INSTRUCTIONS if "dst" in kind.defaults], ids=lambda kind: kind.__name__
+    "kind", [kind for kind in BETA1_INSTRUCTIONS if "dst" in kind.defaults], ids=lambda kind: kind.__name__
 )
 def test_an_instruction_without_a_destination_is_not_printed(kind, monkeypatch):
-    functions = (load(name).launch.function for name in NAMES)
+    functions = (load(name).launch.function for name in NAMES if name.startswith("beta1/"))
     function, op = next((function, op) for function in functions for op in walk(function.body) if type(op) is kind)
     monkeypatch.setattr(op, "dst", None)
     with pytest.raises(ValueError, match=f"{kind.__name__} destination cannot be None"):

@@ -10,8 +10,8 @@ from op_harness import launch
 from op_table import ALIKE, FREE, PARTITIONS, ROWS
 
 import nki_roundtrip as rt
+from penguin_ir import Dialect, walk
 from penguin_ir import instructions as ir
-from penguin_ir import walk
 
 UNTOUCHED = 7
 RECTANGLE_WIDTH = 12
@@ -146,4 +146,4 @@ def test_matches_the_maths(name, variant):
 def test_every_instruction_that_writes_has_a_row():
     settings = [Setting(row, ()) for row in ROWS.values()]
     traced = {type(op) for setting in settings for op in walk(rt.trace(setting.kernel(), *setting.arrays).body)}
-    assert not {kind for kind in ir.INSTRUCTIONS if kind.outputs} - traced
+    assert not {kind for kind in ir.INSTRUCTIONS if kind.outputs and Dialect.beta1 in kind.dialects} - traced
