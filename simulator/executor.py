@@ -91,7 +91,7 @@ class Executor:
         return plan + [
             (instruction, self._watcher(step, access))
             for access in instruction.written()
-            if access.tensor.name in self.options.watch
+            if self.options.after_write or access.tensor.name in self.options.watch
         ]
 
     def _watcher(self, step: Step, access: Access) -> Action:
@@ -104,7 +104,10 @@ class Executor:
             if part or not step.mask:
                 is_narrowed = part and step.mask and part is not step.mask.whole
                 tile = address.read(program, part.of_operand(axis_map, access.shape) if part and is_narrowed else None)
-                self.options.watch[access.tensor.name](program.values, tile)
+                if self.options.after_write:
+                    self.options.after_write(step.instruction, access, program.values, tile)
+                else:
+                    self.options.watch[access.tensor.name](program.values, tile)
 
         return show
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from penguin_ir import Function, Instruction, Tensor
+from penguin_ir import Access, Function, Instruction, Tensor
 from penguin_ir.affine import Var
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import Engine
@@ -32,6 +32,8 @@ class Options:
     progress: Callable[[float], None] | None = None
     # Takes what `device_print` writes.
     output: Callable[[str], None] = print
+    # Told of every write, with the loop indices and the tile as written. Loops then run one step at a time.
+    after_write: Callable[[Instruction, Access, Mapping[Var, int], Array], None] | None = None
     # Told of each write to a tensor of this name: the loop indices, and the tile.
     watch: Mapping[str, Callable[[Mapping[Var, int], Array], None]] = field(default_factory=dict)
     # The release of NKI whose values are wanted, where releases differ.

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import ast
+import contextlib
+import itertools
 import linecache
 import os
 import re
@@ -27,6 +30,7 @@ def _opcodes(*names: str) -> frozenset[int]:
 _STORES_LOCAL = _opcodes("STORE_FAST", "STORE_DEREF")
 _STORES_THEN_MORE = _opcodes("STORE_FAST_LOAD_FAST", "STORE_FAST_STORE_FAST")
 _LOADS_LOCAL = _opcodes("LOAD_FAST", "LOAD_FAST_CHECK", "LOAD_FAST_BORROW")
+_SEVERAL = re.compile(r"\s*(\w+(?:\s*,\s*\w+)+)\s*=\s*")
 _FILLED = re.compile(r"\s*(?:\w+\.)*?(\w+)(?:\[[^=]*\])*(?:\.append\(|\s*=(?!=))")
 _PREFIXES = _opcodes("CACHE", "EXTENDED_ARG", "NOP")
 
@@ -62,8 +66,9 @@ def source_below(root: FrameType | None) -> Source | None:
     return source
 
 
-def _next_instruction(frame: FrameType) -> tuple[int, int]:
-    bytecode, offset, argument = frame.f_code.co_code, frame.f_lasti, 0
+def _next_instruction(code: CodeType, offset: int) -> tuple[int, int]:
+    """The opcode after the one at `offset`, and its argument."""
+    bytecode, argument = code.co_code, 0
     while True:
         offset += 2
         opcode = bytecode[offset]
@@ -82,16 +87,25 @@ def assigned_name(follow_returns: bool = False) -> str | None:
     """
     frame, name = user_frame(), None
     while frame is not None:
-        opcode, argument = _next_instruction(frame)
-        if opcode in _STORES_LOCAL or opcode in _STORES_THEN_MORE:
-            index = argument if opcode in _STORES_LOCAL else argument >> 4
-            name = frame.f_code._varname_from_oparg(index)  # type: ignore[attr-defined]
-            if not (follow_returns and _is_returned(frame.f_code, index)):
-                break
-        elif opcode != opmap["RETURN_VALUE"]:
-            return (_name_in_source(frame) if follow_returns else None) or name
+        own, is_passed_on = _destination(frame.f_code, frame.f_lasti, follow_returns)
+        name = own or name
+        if not is_passed_on:
+            break
         frame = _caller_within_trace(frame.f_back)
     return name
+
+
+def _destination(code: CodeType, offset: int, follow_returns: bool) -> tuple[str | None, bool]:
+    """The name that takes the result of the call at `offset`, and whether the function returns that."""
+    opcode, argument = _next_instruction(code, offset)
+    if opcode == opmap["RETURN_VALUE"]:
+        return None, True
+    name: str | None
+    if opcode in _STORES_LOCAL or opcode in _STORES_THEN_MORE:
+        name = code._varname_from_oparg(argument if opcode in _STORES_LOCAL else argument >> 4)  # type: ignore[attr-defined]
+    else:
+        name = _name_in_source(Source(code, offset), follow_returns)
+    return name, follow_returns and name in code.co_varnames and _is_returned(code, code.co_varnames.index(name))
 
 
 def _is_returned(code: CodeType, index: int) -> bool:
@@ -100,14 +114,18 @@ def _is_returned(code: CodeType, index: int) -> bool:
     return index < 256 and any(bytes([load, index, opmap["RETURN_VALUE"]]) in tail for load in _LOADS_LOCAL)
 
 
-def _name_in_source(frame: FrameType) -> str | None:
-    """The list, attribute or item that the current statement fills."""
-    code = frame.f_code
-    line = Source(code, frame.f_lasti).line
-    for text in (linecache.getline(code.co_filename, at) for at in (line, line - 1)):
-        if found := _FILLED.match(text):
-            return found[1]
-    return None
+def _name_in_source(call: Source, may_be_item: bool) -> str | None:
+    """The call's own name in `x, y = f(), g()`, or else the list, attribute or item that the statement fills."""
+    text = linecache.getline(call.file, call.line)
+    if several := _SEVERAL.match(text):
+        _, _, start, stop = next(itertools.islice(call.code.co_positions(), call.offset // 2, None))
+        with contextlib.suppress(SyntaxError):  # The statement may go on to other lines.
+            values = getattr(ast.parse(text[several.end() :], mode="eval").body, "elts", ())
+            spans = [(several.end() + value.col_offset, several.end() + value.end_col_offset) for value in values]
+            return dict(zip(spans, re.findall(r"\w+", several[1]), strict=False)).get((start, stop))
+    before = linecache.getline(call.file, call.line - 1)
+    found = may_be_item and _FILLED.match(before if before.rstrip().endswith("(") else text)
+    return found[1] if found else None
 
 
 def _caller_within_trace(frame: FrameType | None) -> FrameType | None:
@@ -120,7 +138,7 @@ def _caller_within_trace(frame: FrameType | None) -> FrameType | None:
 
 def result_is_discarded() -> bool:
     frame = user_frame()
-    return frame is not None and _next_instruction(frame)[0] == opmap["POP_TOP"]
+    return frame is not None and _next_instruction(frame.f_code, frame.f_lasti)[0] == opmap["POP_TOP"]
 
 
 def is_starting_a_loop() -> bool:

@@ -130,9 +130,18 @@ class CurrentCodegen(NkiCodegen):
             self._codegen_device_loop(statement)
         else:
             assert isinstance(statement, Region)
-            self.write_line(f"with nl.{statement.directive.name}():")
-            with self.indented():
-                self.codegen_block(statement.body)
+            self._codegen_region(statement)
+
+    def _codegen_region(self, region: Region) -> None:
+        name, keywords = region.directive.name, {key: self.value(value) for key, value in region.directive.arguments}
+        if name == "profiler_region":
+            self.write_line(str(Call(f"nl.{name}_open", [], keywords)))
+            self.codegen_block(region.body)
+            self.write_line(f"nl.{name}_close()")
+            return
+        self.write_line(f"with nl.{name}():")
+        with self.indented():
+            self.codegen_block(region.body)
 
     def _codegen_allocation(self, tensor: Tensor) -> None:
         name = self.declare(tensor)

@@ -69,7 +69,9 @@ def _slices(out: NkiCodegen, access: Access, dims: Shape, offset: Expr, strides:
         reach = step * (size - 1) + 1
         if start.bounds()[0] < 0 or start.bounds()[1] + reach > length or (start.terms and step > 1):
             return None
-        if axis is None:
+        if axis is None and dim == len(dims) - 1 and length == 1 and len(axis_dims) < len(access.shape):
+            parts.append(":")  # The axis that padding would supply.
+        elif axis is None:
             parts.append(out.expr(start))
         elif start.terms:
             parts.append(f"nl.ds({out.expr(start)}, {size})")

@@ -8,7 +8,8 @@ from typing import Any, NoReturn, Self
 
 import numpy as np
 
-from nki_roundtrip.tracing.codegen import current, is_tracing
+from nki_roundtrip.tracing.codegen import current
+from nki_roundtrip.tracing.tracer import is_tracing
 from penguin_ir import GridAxis, KernelError, Loop, Shape
 from penguin_ir.affine import ALWAYS, NEVER, Expr, Predicate
 

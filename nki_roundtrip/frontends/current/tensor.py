@@ -277,6 +277,8 @@ class NkiTensor(View):
         strides, shape = (as_shape([pair[field] for pair in pattern]) for field in (0, 1))
         start = self.offset * self.element.itemsize // element.itemsize + self._integer(offset or 0)
         run_time = self.run_time
+        if scalar_offset is not None and vector_offset is not None:
+            raise self.refuse("invalid-view", "is given both scalar_offset and vector_offset", "add them into one")
         if scalar_offset is not None and not isinstance(scalar_offset, View):
             start += self._integer(scalar_offset) * self.strides[self._axis(indirect_dim)]
         elif scalar_offset is not None or vector_offset is not None:
@@ -307,6 +309,10 @@ class NkiTensor(View):
         raise self.refuse(
             "unsupported-feature", "is given `.indirect()`, which is not supported", "gather with nisa.local_gather"
         )
+
+    @property
+    def data(self) -> NkiTensor:
+        return self  # So that code written for a tile of a grid also takes a plain tensor.
 
     def get_pattern(self) -> list[list[int]]:
         return [[stride, size] for stride, size in zip(self.strides, self.shape, strict=True)]

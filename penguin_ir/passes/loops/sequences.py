@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import operator
+from collections.abc import Sequence
+
 import numpy as np
 
-from penguin_ir.affine import Expr
+from penguin_ir.access import row_major_strides
+from penguin_ir.affine import ZERO, Expr
 from penguin_ir.dtypes import Array
+from penguin_ir.tensor import Lookup
 
 
 def formula(values: Array, index: Expr) -> Expr | None:
@@ -24,6 +29,29 @@ def formula(values: Array, index: Expr) -> Expr | None:
             if is_shorter and (rest == rows[row]).all() and (outer := formula(rows, (index + phase) // length)):
                 return outer + (index + phase) % length * int(slope)
     return _rotation(values, index)
+
+
+def generalised(values: Array, indices: Sequence[Expr]) -> Expr | Lookup:
+    """What gives `values[indices]`. Axes along which the values only climb evenly are taken apart first."""
+    linear, index, rest = ZERO, ZERO, values
+    for axis, own in enumerate(indices):
+        steps = np.unique(np.diff(rest, axis=axis))
+        if len(steps) == 1:
+            linear, rest = linear + own * int(steps[0]), rest.take([0], axis)
+        elif len(steps):
+            index = index * values.shape[axis] + own
+    if (found := formula(rest.ravel(), index)) is not None:
+        return linear + found
+    if linear == ZERO:
+        return _table(rest.ravel(), index)
+    return _table(values.ravel(), sum(map(operator.mul, indices, row_major_strides(values.shape)), ZERO))
+
+
+def _table(values: Array, index: Expr) -> Lookup:
+    """`values[index]`, written out for one period only."""
+    periods = np.flatnonzero(values == values[0])[1:].tolist()
+    period = next((p for p in periods if (values[p:] == values[:-p]).all()), len(values))
+    return Lookup(tuple(values[:period].tolist()), index % period)
 
 
 def _rotation(values: Array, index: Expr) -> Expr | None:

@@ -14,9 +14,9 @@ from penguin_ir.affine import ZERO, Expr, Var, tile_index
 from penguin_ir.dtypes import Array
 from penguin_ir.function import Alloc, Block, DeviceLoop, Loop, Statement
 from penguin_ir.passes.loops.nodes import Family
-from penguin_ir.passes.loops.sequences import formula
+from penguin_ir.passes.loops.sequences import formula, generalised
 from penguin_ir.passes.loops.templates import join_text, simplest, split_text
-from penguin_ir.tensor import AddressPlacement, Integer, Lookup, Tensor
+from penguin_ir.tensor import AddressPlacement, Integer, Shape, Tensor
 
 
 @dataclass(eq=False, slots=True)
@@ -149,8 +149,9 @@ def _variable(web: list[Site], scope: list[Var], core: Var) -> Tensor:
     if example.placement or example.label:
         numbers = np.add.outer(_over(base, scope), offsets).ravel().tolist()
         members = [_member(family, at, number) for at in cores for number in numbers]
-        index = _flat_index([core] * (len(cores) > 1) + scope) * len(offsets) + tile_index(0, len(offsets))
-        _generalise(tensor, members, index)
+        variables = [core] * (len(cores) > 1) + scope
+        shape = (*(var.high + 1 for var in variables), len(offsets))
+        _generalise(tensor, members, shape, [*map(Expr.of, variables), tile_index(0, len(offsets))])
     for site in web:
         site.tensor, site.position = tensor, positions.get(site.number)
     return tensor
@@ -181,12 +182,12 @@ def _member(family: Family, core: int, number: int) -> Tensor:
     return members[min(number, len(members) - 1)]
 
 
-def _generalise(tensor: Tensor, members: list[Tensor], index: Expr) -> None:
+def _generalise(tensor: Tensor, members: list[Tensor], shape: Shape, indices: list[Expr]) -> None:
     """Gives the tensor a name and an address that are each member's own in turn."""
 
     def varying(values: Sequence[int]) -> Integer:
-        found = formula(np.array(values), index)
-        return Lookup(tuple(values), index) if found is None else simplest(found)
+        found = generalised(np.reshape(values, shape), indices)
+        return simplest(found) if isinstance(found, Expr) else found
 
     places = [member.placement for member in members if isinstance(member.placement, AddressPlacement)]
     if places:
