@@ -1,0 +1,149 @@
+"""When each statement runs, with every loop unrolled and the programs of the grid one after another.
+
+A time is a slot. Every iteration of a loop has as many slots as any other, so times are affine in the loop variables,
+and a slot stays empty where a branch, a mask or a loop's bounds leave its instruction out.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from penguin_ir.affine import ALWAYS, Predicate, Var
+from penguin_ir.dtypes import Array
+from penguin_ir.function import Alloc, Block, Function, If, Loop, Region, Statement
+from penguin_ir.instructions import Instruction
+
+_MOST_SLOTS = 2**22
+# Enough to show what one iteration leaves for the next.
+_DEVICE_TRIPS = 2
+
+
+class Level(NamedTuple):
+    """A loop, or an axis of the grid."""
+
+    var: Var
+    values: range
+    offset: int  # Its first slot within an iteration of the level around it.
+    stride: int  # The slots in one of its own iterations.
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """A statement in its loops. Arrays over its runs have one axis for each level."""
+
+    statement: Statement
+    levels: tuple[Level, ...]
+    offset: int
+    guard: Predicate
+
+    def variables(self) -> dict[Var, Array]:
+        grids = np.ix_(*(np.arange(r.start, r.stop, r.step) for _, r, _, _ in self.levels))
+        return {level.var: grid for level, grid in zip(self.levels, grids, strict=True)}
+
+    def starts(self, depth: int) -> Any:
+        """When the iteration of the outermost `depth` levels began."""
+        grids = np.ix_(*(np.arange(len(level.values)) * level.stride + level.offset for level in self.levels))
+        return sum(grids[:depth])
+
+    def pick(self, values: Any) -> Array:
+        """The values in those iterations in which the statement runs, in order."""
+        shape = tuple(len(level.values) for level in self.levels)
+        spread = np.broadcast_to(values, shape)
+        if self.guard == ALWAYS:
+            return spread.ravel()
+        return np.asarray(spread[np.broadcast_to(self.guard.evaluate(self.variables()), shape)])
+
+    def times(self) -> Array:
+        return self.pick(self.starts(len(self.levels)) + self.offset)
+
+    def point(self, time: Any) -> dict[Var, Any]:
+        """The loop variables and program ids at a time, or at each of an array of times."""
+        point = {}
+        for var, values, offset, stride in self.levels:
+            iteration, time = divmod(time - offset, stride)
+            point[var] = values.start + iteration * values.step
+        return point
+
+
+class Timeline:
+    """A kernel too long to unroll is followed for the first `most_trips` iterations of each loop."""
+
+    def __init__(self, function: Function) -> None:
+        self.most_trips: int | None = None
+        self._grid = [axis.var for axis in function.grid]
+        for bits in range(_MOST_SLOTS.bit_length(), -1, -1):
+            stride = self._slots(function.body)
+            self.length = stride * math.prod(len(self._values(var)) for var in self._grid)
+            if self.length <= _MOST_SLOTS or not bits:
+                break
+            self.most_trips = 1 << (bits - 1)
+        self.program_length = stride
+        levels: list[Level] = []
+        for var in reversed(self._grid):
+            levels.insert(0, Level(var, self._values(var), 0, stride))
+            stride *= len(levels[0].values)
+        self.sites: list[Site] = []  # Of instructions, allocations, and loops that read a tile; in program order.
+        self._place(function.body, tuple(levels), 0, ALWAYS)
+
+    def site_at(self, time: int) -> Site:
+        """The site whose slot this is."""
+        for site in self.sites:
+            rest = time
+            for _, values, offset, stride in site.levels:
+                if not 0 <= rest - offset < len(values) * stride:
+                    break
+                rest = (rest - offset) % stride
+            else:
+                if rest == site.offset and not isinstance(site.statement, Alloc):
+                    return site
+        raise IndexError(time)
+
+    def _values(self, var: Var, direction: int = 1) -> range:
+        return range(var.low, var.high + 1, var.step)[:: 1 if direction > 0 else -1][: self.most_trips]
+
+    def _level(self, loop: Statement, offset: int) -> Level:
+        var = loop.axis.var if isinstance(loop, Loop) else Var("", 0, _DEVICE_TRIPS - 1)
+        if isinstance(loop, Loop) and any(loop.accesses()):
+            values = self._values(var, loop.axis.step)[:_DEVICE_TRIPS]
+        else:
+            values = self._values(var, loop.axis.step if isinstance(loop, Loop) else 1)
+        # A loop that the device controls reads its bounds in a slot of its own, after the body.
+        return Level(var, values, offset, max(1, self._slots(loop.blocks[0]) + any(loop.accesses())))
+
+    def _slots(self, block: Block) -> int:
+        total = 0
+        for statement in block:
+            if isinstance(statement, If | Region):
+                total += sum(map(self._slots, statement.blocks))
+            elif statement.blocks:
+                level = self._level(statement, 0)
+                total += len(level.values) * level.stride
+            else:
+                total += not isinstance(statement, Alloc)
+        return total
+
+    def _place(self, block: Block, levels: tuple[Level, ...], offset: int, guard: Predicate) -> int:
+        for statement in block:
+            if isinstance(statement, If):
+                offset = self._place(statement.body, levels, offset, guard & statement.condition)
+                if statement.orelse:
+                    offset = self._place(statement.orelse, levels, offset, guard & ~statement.condition)
+            elif isinstance(statement, Region):
+                offset = self._place(statement.body, levels, offset, guard)
+            elif statement.blocks:
+                level = self._level(statement, offset)
+                inner = guard & statement.axis.domain() if isinstance(statement, Loop) else guard
+                end = self._place(statement.blocks[0], (*levels, level), 0, inner)
+                if any(statement.accesses()):
+                    self.sites.append(Site(statement, (*levels, level), end, inner))
+                offset += len(level.values) * level.stride
+            else:
+                is_masked = isinstance(statement, Instruction) and statement.mask != ALWAYS
+                own = guard & statement.mask.project({}) if isinstance(statement, Instruction) and is_masked else guard
+                self.sites.append(Site(statement, levels, offset, own))
+                offset += not isinstance(statement, Alloc)
+        return offset
