@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from penguin_ir import Access
+from penguin_ir import Access, Axis
 from penguin_ir.access import row_major_strides
 from penguin_ir.affine import Var
 from penguin_ir.analysis.bounds import doubtful_dims, out_of_bounds
@@ -28,28 +28,55 @@ class Scattered(NamedTuple):
 
 
 class Address:
-    """An access, with all that does not change between iterations worked out."""
+    """An access, with all that does not change between iterations worked out.
 
-    def __init__(self, access: Access, dtype: np.dtype[Any], skips: bool = False) -> None:
+    Its tiles have a leading axis for each loop of `batch`, and the buffer for the first `held` of those.
+    Such an axis has one element where the iterations all agree.
+    """
+
+    def __init__(
+        self, access: Access, dtype: np.dtype[Any], skips: bool = False, batch: Sequence[Axis] = (), held: int = 0
+    ) -> None:
         self.access = access
+        self.tensor = access.tensor
         self.dtype = dtype
         self.skips = skips
         self.shape = access.shape
-        self.is_whole = access.shape == access.tensor.shape and access.is_all_in_order
-        self.indices = [(dim, Address(tile, tile.dtype.storage)) for dim, tile in access.indirect]
+        self.held = held
+        self.is_all = access.is_all_in_order
+        self.is_buffer = self.is_all and access.shape == access.tensor.shape and held == len(batch)
+        self.indices: list[tuple[int, Address]] = []
         self.doubtful = [(dim, access.index[dim].split_tile_axes()) for dim in doubtful_dims(access)]
         flat = access.flat_index()
         split = flat.split_tile_axes() or flat.without_remainders().split_tile_axes()
-        self.is_strided = split is not None and not self.indices and all(s for _, s in self.doubtful)
+        self.is_strided = split is not None and not access.indirect and all(s for _, s in self.doubtful)
+        self.slopes: list[int] = []
         if split is not None:
             steps = {axis.position: step for axis, step in split[1].items()}
             self.offset = split[0] * dtype.itemsize
             self.strides = tuple(steps.get(axis, 0) * dtype.itemsize for axis in range(len(self.shape)))
+            self.slopes = [self.offset.coefficient(axis.var) * axis.step for axis in batch]
+
+    def find(self, program: Program, part: Selection | None = None) -> Array | Scattered:
+        """The elements, for reading."""
+        buffer = program.buffers[self.tensor]
+        if part is None and self.is_all:
+            if self.is_buffer:
+                return buffer
+            return buffer.reshape(buffer.shape[: self.held] + (1,) * (len(self.slopes) - self.held) + self.shape)
+        if not buffer.flags.c_contiguous:
+            buffer = program.buffers[self.tensor] = buffer.copy()
+        return self.locate(buffer, program, part)
+
+    def read(self, program: Program, part: Selection | None = None) -> Array:
+        found = self.find(program, part)
+        return found.read() if isinstance(found, Scattered) else found
 
     def locate(self, buffer: Array, program: Program, part: Selection | None = None) -> Array | Scattered:
+        """The elements, in a contiguous buffer."""
         if part is None:
-            if self.is_whole:
-                return buffer
+            if self.slopes:
+                return self._batched(buffer, program)
             if self.is_strided and not self.doubtful:
                 return np.ndarray(self.shape, self.dtype, buffer, self.offset.evaluate(program.values), self.strides)
             part = Selection(whole_box(self.shape))
@@ -59,9 +86,13 @@ class Address:
         offset += sum(axis.start * stride for axis, stride in zip(part.box, self.strides, strict=True))
         return np.ndarray(tuple(map(len, part.box)), self.dtype, buffer, offset, self.strides)
 
-    def read(self, program: Program, part: Selection | None = None) -> Array:
-        found = self.locate(program.buffers[self.access.tensor], program, part)
-        return found.read() if isinstance(found, Scattered) else found
+    def _batched(self, buffer: Array, program: Program) -> Array:
+        strides = self.slopes.copy()
+        for axis in range(self.held):
+            strides[axis] += buffer.strides[axis] if buffer.shape[axis] > 1 else 0
+        sizes = [count if stride else 1 for count, stride in zip(program.counts, strides, strict=True)]
+        offset = self.offset.evaluate(program.values)
+        return np.ndarray((*sizes, *self.shape), self.dtype, buffer, offset, (*strides, *self.strides))
 
     def _is_in_bounds(self, values: Mapping[Var, int], box: Box) -> bool:
         for dim, split in self.doubtful:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from penguin_ir import (
     Access,
     Alloc,
+    Axis,
     Block,
     DeviceFor,
     DeviceLoop,
@@ -20,14 +22,15 @@ from penguin_ir import (
     Instruction,
     KernelError,
     Loop,
-    Memory,
     Region,
     Statement,
     Tensor,
     walk,
 )
 from penguin_ir.affine import Expr
+from penguin_ir.analysis.uses import Uses
 from penguin_ir.dtypes import Array
+from simulator.batching import chunk_sizes
 from simulator.memory import Storage
 from simulator.program import Options, Program, Rendezvous
 from simulator.step import Step
@@ -43,7 +46,10 @@ class Executor:
 
     def __init__(self, function: Function, options: Options, inputs: dict[Tensor, Array]) -> None:
         self.options = options
-        self.storage = Storage(function, options)
+        uses = Uses(function.body)
+        self.storage = Storage(function, uses, options)
+        self.chunks = chunk_sizes(function.body, uses) if options.fast else {}
+        self.batch: tuple[Axis, ...] = ()  # While planning: the batched loops around the statement.
         self.returned = {access.tensor for access in function.results()}
         self.shared = dict(inputs)
         self.done = 0
@@ -71,7 +77,7 @@ class Executor:
         plan: Plan = []
         for statement in statements:
             if isinstance(statement, Instruction):
-                plan += self._plan_instruction(statement, plan)
+                plan += self._plan_instruction(statement)
             else:
                 plan.append((statement, self._action(statement, repeats)))
             if statement in dying:
@@ -80,13 +86,8 @@ class Executor:
             plan.append((statements[-1], self._report(len(statements), self.options.progress)))
         return plan
 
-    def _plan_instruction(self, instruction: Instruction, earlier: Plan) -> Plan:
-        step = Step(instruction, self.storage)
-        last = earlier[-1][0] if earlier else None
-        if isinstance(last, Alloc) and last.tensor.memory.on_chip and step.can_define():
-            step.defines = step.destinations[0][0].tensor is last.tensor
-            if step.defines:
-                earlier.pop()
+    def _plan_instruction(self, instruction: Instruction) -> Plan:
+        step = Step(instruction, self.storage, self.batch)
         plan: Plan = [(instruction, step.run_with_others if step.meaning.waits else step.run)]
         return plan + [
             (instruction, self._watcher(step, access))
@@ -122,7 +123,7 @@ class Executor:
         if isinstance(statement, Alloc):
             return self._allocation(statement)
         if isinstance(statement, Loop):
-            return self._loop(statement, repeats)
+            return (self._batched_loop if statement.axis.var in self.chunks else self._loop)(statement, repeats)
         if isinstance(statement, If):
             body, orelse = (self._plan(block, repeats) for block in statement.blocks)
             holds = statement.condition.evaluate
@@ -134,17 +135,35 @@ class Executor:
 
     def _allocation(self, alloc: Alloc) -> Action:
         tensor = alloc.tensor
-        is_shared = tensor.memory is Memory.shared_hbm or (tensor in self.returned and not tensor.memory.on_chip)
+        blanks = self.storage.declare(alloc, len(self.batch))
+        if tensor.constant is not None or not self.storage.is_shared(tensor):
+            return lambda program: program.buffers.update(blanks)
 
         def allocate(program: Program) -> None:
-            if tensor in self.shared:
-                program.buffers[tensor] = self.shared[tensor]
-                return
-            self.storage.allocate(alloc, program)
-            if is_shared:
-                self.shared[tensor] = program.buffers[tensor]
+            program.buffers.update(blanks)
+            if tensor not in self.shared:
+                self.shared[tensor] = self.storage.owned(program, tensor)
+            program.buffers[tensor] = self.shared[tensor]
 
         return allocate
+
+    def _batched_loop(self, loop: Loop, repeats: int) -> Action:
+        axis, outer = loop.axis, self.batch
+        trips, chunk = axis.trip_count or 0, self.chunks[axis.var]
+        self.batch = (*outer, axis)
+        body = self._plan(loop.body, repeats * math.ceil(trips / chunk))
+        self.batch = outer
+
+        def run(program: Program) -> Run:
+            counts, start = program.counts, axis.start.evaluate(program.values)
+            for first in range(0, trips, chunk):
+                program.values[axis.var] = start + first * axis.step
+                program.counts = (*counts, min(chunk, trips - first))
+                yield from self._run(body, program)
+            program.counts = counts
+            del program.values[axis.var]
+
+        return run
 
     def _loop(self, loop: Loop, repeats: int) -> Action:
         axis = loop.axis

@@ -1,151 +1,106 @@
-"""How each tensor is stored, and how results are written into it."""
+"""How each tensor is stored."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from typing import Any
+import dataclasses
+from collections.abc import Sequence
 
 import numpy as np
 
-from penguin_ir import Access, Alloc, DType, Function, Instruction, Tensor, dtypes, walk
-from penguin_ir.affine import Predicate
+from penguin_ir import Access, Alloc, Axis, DType, Function, Instruction, Memory, Tensor, dtypes
+from penguin_ir.affine import ALWAYS
+from penguin_ir.analysis.layout import covers
+from penguin_ir.analysis.uses import Uses, counted_variables, shared_depth
 from penguin_ir.dtypes import Array
-from penguin_ir.enums import ALUOpcode
-from simulator.addressing import Address, Scattered
-from simulator.masks import Selection
-from simulator.numerics import apply, cast, identity
+from simulator.addressing import Address
+from simulator.numerics import filled, unwritten
 from simulator.program import Options, Program
-
-# Integers have no NaN. This is what AWS's simulator leaves in them: wrong, yet a usable index.
-_UNWRITTEN_INTEGER = 4
-
-
-# What last wrote an element of a tensor that is accumulated into. 0 is nothing yet.
-_BY_OTHER, _BY_ACCUMULATION = 1, 2
-
-
-def unwritten(shape: tuple[int, ...], dtype: DType) -> Array:
-    return np.full(shape, np.nan if dtype.is_float else _UNWRITTEN_INTEGER, dtype.storage)
-
-
-def filled(value: Any, dtype: DType) -> Array:
-    """A constant in a tile's type. An integer that fits does not pass through float32."""
-    if isinstance(value, int) and dtype.storage.kind in "iu":
-        limits = np.iinfo(dtype.storage)
-        return np.asarray(min(max(value, limits.min), limits.max), dtype.storage)
-    return cast(np.asarray(value, np.float32), dtype)
+from simulator.semantics import MEANINGS
 
 
 class Storage:
-    """Decides, from the whole function, what each tensor's buffer holds."""
+    """Decides, from the whole function, what each tensor's buffer holds.
 
-    def __init__(self, function: Function, options: Options) -> None:
+    A buffer that is read-only may be any view, of anything that never changes: a fresh tensor is one
+    repeated value, and a whole write just keeps its result. The first write to a part makes a copy.
+    """
+
+    def __init__(self, function: Function, uses: Uses, options: Options) -> None:
         self._precise_fp = options.precise_fp
-        self._dtypes: dict[Tensor, set[DType]] = defaultdict(set)
+        self._uses = uses
+        self._grid = [axis.var for axis in function.grid]
+        self._skips_fills = options.fast
         self._external = {*function.parameters, *(access.tensor for access in function.results())}
-        self._accumulated: set[Tensor] = set()
-        prefilled: set[Tensor] = set()
-        for statement in walk(function.body):
-            for access in statement.accesses():
-                self._dtypes[access.tensor].add(access.dtype)
-            if isinstance(statement, Instruction) and statement.starts_afresh and statement.combiner:
-                self._accumulated.update(access.tensor for access in statement.written())
-            elif isinstance(statement, Alloc) and statement.fill is not None:
-                prefilled.add(statement.tensor)
-        self._accumulated -= prefilled
+        self._blanks: dict[Tensor, Array] = {}
+        self._overwritten: set[Tensor] = set()
+        self._held: dict[Tensor, int] = {}
+        self._marks: dict[Tensor, Tensor] = {}
 
     def dtype(self, tensor: Tensor, dtype: DType) -> DType:
         """The type in which elements of `dtype` are held."""
         if self._precise_fp or not dtype.is_float or dtype is dtypes.float16:
             return dtype
-        keeps_bits = tensor in self._external or tensor.constant is not None or self._dtypes[tensor] - {tensor.dtype}
-        return dtype if keeps_bits else dtypes.float32
+        is_viewed = any(use.access.dtype is not tensor.dtype for use in self._uses.of[tensor])
+        return dtype if tensor in self._external or tensor.constant is not None or is_viewed else dtypes.float32
 
-    def address(self, access: Access, skips: bool = False) -> Address:
-        address = Address(access, self.dtype(access.tensor, access.dtype).storage, skips)
+    def is_shared(self, tensor: Tensor) -> bool:
+        """Whether all programs have the one buffer, which is therefore written in place."""
+        return tensor.memory is Memory.shared_hbm or (tensor in self._external and not tensor.memory.on_chip)
+
+    def address(self, access: Access, skips: bool = False, batch: Sequence[Axis] = ()) -> Address:
+        dtype = self.dtype(access.tensor, access.dtype).storage
+        address = Address(access, dtype, skips, batch, self._held.get(access.tensor, 0))
         address.indices = [(dim, self.address(tile)) for dim, tile in access.indirect]
         return address
 
-    def flag_unit(self, tensor: Tensor) -> int | None:
-        """How many of the tensor's bytes share one has-been-written flag; None if it needs no flags."""
-        return min(dtype.itemsize for dtype in self._dtypes[tensor]) if tensor in self._accumulated else None
+    def marks(self, access: Access) -> Access | None:
+        """For a tensor that is accumulated into: the bytes that say what last wrote each element."""
+        if (marks := self._marks.get(access.tensor)) is None:
+            return None
+        width = access.dtype.itemsize * marks.size // access.tensor.nbytes
+        return access._replace(tensor=marks, dtype=dtypes.DTYPES[f"uint{8 * width}"])
 
-    def allocate(self, alloc: Alloc, program: Program) -> None:
-        tensor = alloc.tensor
+    def declare(self, alloc: Alloc, held: int) -> dict[Tensor, Array]:
+        """What an allocation inside `held` batched loops puts among a program's buffers."""
+        tensor, uses = alloc.tensor, self._uses.of[alloc.tensor]
         dtype = self.dtype(tensor, tensor.dtype)
-        if tensor.constant is not None:
-            buffer = tensor.constant.copy()
-        elif alloc.fill is None:
-            buffer = unwritten(tensor.shape, dtype)
-        else:
-            buffer = np.full(tensor.shape, filled(alloc.fill, dtype))
-        program.buffers[tensor] = buffer
-        if unit := self.flag_unit(tensor):
-            program.written[tensor] = np.zeros(
-                (*tensor.shape[:-1], tensor.shape[-1] * tensor.dtype.itemsize // unit), np.uint8
-            )
+        blank = unwritten((), dtype) if alloc.fill is None else filled(alloc.fill, dtype)
+        values = {tensor: blank if tensor.constant is None else tensor.constant}
+        writers = [use.statement for use in uses if use.is_write and isinstance(use.statement, Instruction)]
+        if alloc.fill is None and any(op.starts_afresh and op.combiner for op in writers):
+            unit = min(use.access.dtype.itemsize for use in uses)
+            shape = (*tensor.shape[:-1], tensor.shape[-1] * tensor.dtype.itemsize // unit)
+            marks = self._marks[tensor] = dataclasses.replace(tensor, shape=shape, dtype=dtypes.uint8)
+            values[marks] = np.zeros((), np.uint8)
+        if self._skips_fills and self._is_overwritten(tensor):
+            self._overwritten.add(tensor)
+        blanks = {own: np.broadcast_to(value, (1,) * held + own.shape) for own, value in values.items()}
+        self._blanks.update(blanks)
+        self._held.update(dict.fromkeys(blanks, held))
+        return blanks
 
+    def _is_overwritten(self, tensor: Tensor) -> bool:
+        """Whether all of the tensor is sure to be written before any of it is read."""
+        uses, depth = self._uses.of[tensor], len(self._uses.allocations[tensor][1])
+        if not uses or not uses[0].is_write or uses[0].access.size == tensor.size and tensor.memory.on_chip:
+            return False
+        op, access, _, path = uses[0]
+        variables = counted_variables(path[depth:])
+        assert isinstance(op, Instruction)
+        if variables is None or op.mask != ALWAYS or not MEANINGS[type(op)].batches:
+            return False
+        reads = [use for use in uses if not use.is_write]
+        if any(a.indirect for a in op.accesses()) or any(shared_depth(path, use.path) > depth for use in reads):
+            return False
+        return covers(access, variables + self._grid * (self.is_shared(tensor) and not reads and not depth))
 
-class Destination:
-    """Writes results through one access: cast, masked, and merged with what is there if need be."""
-
-    def __init__(self, access: Access, storage: Storage, instruction: Instruction, skips: bool) -> None:
-        self.tensor = access.tensor
-        self.dtype = storage.dtype(access.tensor, access.dtype)
-        self.address = storage.address(access, skips)
-        self.combiner = instruction.combiner
-        self.starts_afresh = instruction.starts_afresh
-        self.accumulate = getattr(instruction, "accumulate", True)
-        self.mark = np.asarray(_BY_ACCUMULATION if instruction.starts_afresh else _BY_OTHER, np.uint8)
-        unit = storage.flag_unit(access.tensor)
-        self.flags = Address(access, np.dtype(f"u{access.dtype.itemsize // unit}"), skips) if unit else None
-
-    def write(self, program: Program, value: Array, part: Selection | None, where: Array | None) -> None:
-        place = self.address.locate(program.buffers[self.tensor], program, part)
-        flags = self.flags.locate(program.written[self.tensor], program, part) if self.flags else None
-        shape = place.positions.shape if isinstance(place, Scattered) else place.shape
-        value = _fit(value, shape)
-        where = None if where is None else _fit(where, shape)
-        limit = place.valid if isinstance(place, Scattered) else part and part.active
-        if limit is not None:
-            where = limit if where is None else where & limit
-        if self.combiner is ALUOpcode.add and isinstance(place, Scattered) and not self.starts_afresh:
-            self._add_with_repeats(place, np.broadcast_to(value, shape), where)
-        else:
-            is_skipped = isinstance(self.accumulate, Predicate) and not self.accumulate.evaluate(program.values)
-            if self.combiner and not is_skipped:
-                value = self._combined(self.combiner, value, place, flags)
-            _store(place, cast(value, self.dtype), where)
-        if flags is not None:
-            _store(flags, self.mark, where)
-
-    def _combined(self, op: ALUOpcode, value: Array, place: Array | Scattered, flags: Any) -> Array:
-        held = place.read() if isinstance(place, Scattered) else place
-        if flags is not None and self.starts_afresh:
-            marks = flags.read() if isinstance(flags, Scattered) else flags
-            is_written = marks == _BY_ACCUMULATION if self.accumulate is None else marks
-            if not is_written.all():
-                held = np.where(is_written, held, identity(op, held.dtype))
-        return apply(op, held, value)
-
-    def _add_with_repeats(self, place: Scattered, value: Array, where: Array | None) -> None:
-        chosen = ... if where is None else np.broadcast_to(where, value.shape)
-        distinct, slots = np.unique(place.positions[chosen], return_inverse=True)
-        totals = place.flat[distinct].astype(np.float32)
-        np.add.at(totals, slots.ravel(), value[chosen].astype(np.float32).ravel())
-        place.flat[distinct] = cast(totals, self.dtype)
-
-
-def _fit(value: Array, shape: tuple[int, ...]) -> Array:
-    """Gives a result, whose free axes may be flattened, the shape of its destination."""
-    return value if value.shape == shape or value.ndim == 0 else value.reshape(shape)
-
-
-def _store(place: Array | Scattered, value: Array, where: Array | None) -> None:
-    if not isinstance(place, Scattered):
-        np.copyto(place, value, where=True if where is None else where)
-    elif where is None:
-        place.flat[place.positions] = value.copy()  # A copy, because the value may be a view of `flat`.
-    else:
-        chosen = np.broadcast_to(where, place.positions.shape)
-        place.flat[place.positions[chosen]] = np.broadcast_to(value, chosen.shape)[chosen]
+    def owned(self, program: Program, tensor: Tensor, leading: tuple[int, ...] = ()) -> Array:
+        """The tensor's buffer, fit to write in place, and at least as long as `leading` on those axes."""
+        old = program.buffers[tensor]
+        shape = (*map(max, leading, old.shape), *old.shape[len(leading) :]) if leading else old.shape
+        if old.flags.writeable and shape == old.shape:
+            return old
+        new = program.buffers[tensor] = np.empty(shape, old.dtype)
+        if tensor not in self._overwritten or old is not self._blanks[tensor]:
+            new[...] = old
+        return new

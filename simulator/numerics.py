@@ -14,6 +14,8 @@ from penguin_ir.dtypes import Array, DType
 from penguin_ir.enums import BITVEC_OPS, ActivationFunctionType, ALUOpcode
 
 ONE, HALF = np.float32(1), np.float32(0.5)
+# Integers have no NaN. This is what AWS's simulator leaves in them: wrong, yet a usable index.
+_UNWRITTEN_INTEGER = 4
 
 
 def f32(value: Any) -> Array:
@@ -36,6 +38,18 @@ def cast(value: Any, dtype: DType) -> Array:
     rounded = np.rint(wide).astype(np.float64)
     rounded = np.where(np.isnan(rounded), np.copysign(np.inf, wide), rounded)
     return np.asarray(np.clip(rounded, limits.min, limits.max).astype(dtype.storage))
+
+
+def unwritten(shape: tuple[int, ...], dtype: DType) -> Array:
+    return np.full(shape, np.nan if dtype.is_float else _UNWRITTEN_INTEGER, dtype.storage)
+
+
+def filled(value: Any, dtype: DType) -> Array:
+    """A constant in a tile's type. An integer that fits does not pass through float32."""
+    if isinstance(value, int) and dtype.storage.kind in "iu":
+        limits = np.iinfo(dtype.storage)
+        return np.asarray(min(max(value, limits.min), limits.max), dtype.storage)
+    return cast(np.asarray(value, np.float32), dtype)
 
 
 def _round_to_tfloat32(wide: Array) -> Array:

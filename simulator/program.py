@@ -38,6 +38,8 @@ class Options:
     watch: Mapping[str, Callable[[Mapping[Var, int], Array], None]] = field(default_factory=dict)
     # The release of NKI whose values are wanted, where releases differ.
     nki_version: tuple[int, int] = (0, 7)
+    # Off, every instruction runs as written, one iteration at a time.
+    fast: bool = True
     most_device_iterations: int = 1_000_000
 
 
@@ -55,8 +57,9 @@ class Program:
         self.options = options
         self.values: dict[Var, Any] = {axis.var: id_ for axis, id_ in zip(function.grid, ids, strict=True)}
         self.buffers: dict[Tensor, Array] = {}
-        # For tensors that are accumulated into: which elements hold a value yet.
-        self.written: dict[Tensor, Array] = {}
+        # How many iterations each batched loop is running at once, and which of them an instruction sums over.
+        self.counts: tuple[int, ...] = ()
+        self.summed: tuple[int, ...] = ()
         self.target = function.target
         self.accumulators = {engine: np.full((PARTITIONS, 1), np.nan, np.float32) for engine in Engine}
         # Under a mask that is no rectangle: which elements of the instruction's domain count.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -10,7 +11,9 @@ import numpy as np
 
 from penguin_ir import Access, Dialect, Function, Instruction, KernelError, Tensor, walk
 from penguin_ir.dtypes import Array
+from penguin_ir.passes.forward import forward_inputs
 from penguin_ir.passes.sink import sink_allocations
+from simulator.batching import can_batch
 from simulator.executor import Executor, Run
 from simulator.program import Options, Program
 from simulator.scheduler import Ids, run_programs
@@ -25,9 +28,18 @@ def written_parameters(function: Function) -> list[Tensor]:
 def simulate(function: Function, arguments: Sequence[Array], options: Options | None = None) -> Any:
     """What the kernel returns, with arrays for tensors. Arguments that it writes are updated in place."""
     options = options or Options()
+    if options.after_write or options.watch:
+        options = dataclasses.replace(options, fast=False)
     written = written_parameters(function)
     given = _bind(function, arguments, written)
     inputs = {tensor: np.asarray(array, order="C") for tensor, array in given.items()}
+    # One array may be passed for two parameters, and then changes under a kernel that only reads it.
+    aliased = {t for t in inputs for w in written if t is not w and np.may_share_memory(inputs[t], inputs[w])}
+    options = dataclasses.replace(options, fast=options.fast and not aliased)
+    unchanging = [tensor for tensor in inputs if tensor not in written and tensor not in aliased]
+    inputs |= {tensor: np.broadcast_to(inputs[tensor], tensor.shape) for tensor in unchanging}  # Read-only views.
+    if options.fast:
+        function = forward_inputs(function, unchanging, can_batch)
     executor = Executor(sink_allocations(function) if function.dialect is Dialect.beta1 else function, options, inputs)
     grid = tuple(axis.size for axis in function.grid)
     executor.total *= int(np.prod(grid))
@@ -43,7 +55,7 @@ def simulate(function: Function, arguments: Sequence[Array], options: Options | 
             if result.tensor in given and result.is_all_in_order and result.shape == result.tensor.shape:
                 return given[result.tensor].view(result.dtype.host) if result.dtype.lane else given[result.tensor]
             tile = executor.storage.address(result).read(last)
-            is_all = tile.flags.c_contiguous and tile.nbytes == result.tensor.nbytes and result.tensor not in given
+            is_all = tile.flags.carray and tile.nbytes == result.tensor.nbytes and result.tensor not in given
             return (tile if is_all else tile.copy()).view(result.dtype.host)
         return type(result)(map(collect, result)) if isinstance(result, tuple | list) else result
 

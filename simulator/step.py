@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from typing import Any
 
 import numpy as np
 
-from penguin_ir import Access, Instruction, KernelError
-from penguin_ir.affine import ALWAYS, Expr, Predicate
+from penguin_ir import Access, Axis, Instruction, KernelError
+from penguin_ir.affine import ALWAYS, Expr, Predicate, Var
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import OobMode
 from penguin_ir.instructions import Layout, Operand
 from simulator.addressing import Scattered
 from simulator.masks import Mask, Selection, on_box, whole_box
-from simulator.memory import Destination, Storage
-from simulator.numerics import cast
+from simulator.memory import Storage
 from simulator.program import Program, Rendezvous
 from simulator.semantics import MEANINGS, Masking, Partial
+from simulator.writing import Destination
 
 Reader = Callable[[Program, Selection | None], Any]
 
@@ -25,27 +25,19 @@ Reader = Callable[[Program, Selection | None], Any]
 class Step:
     """Reads the operands, applies the instruction's meaning, and writes the results."""
 
-    def __init__(self, instruction: Instruction, storage: Storage) -> None:
+    def __init__(self, instruction: Instruction, storage: Storage, batch: Sequence[Axis] = ()) -> None:
         self.instruction = instruction
         self.meaning = MEANINGS[type(instruction)]
         self.storage = storage
+        self.batch = batch
         self.skips = getattr(instruction, "oob_mode", None) is OobMode.skip
         self.mask = None if instruction.mask == ALWAYS else Mask(instruction.mask, instruction.domain)
         self.readers = [self._reader(operand, getattr(instruction, operand.name)) for operand in instruction.inputs]
         self.destinations = [
-            (Destination(access, storage, instruction, self.skips), instruction.axis_map(operand, access))
+            (Destination(access, storage, instruction, self.skips, batch), instruction.axis_map(operand, access))
             for operand, access in instruction.tiles(instruction.outputs)
         ]
-        # Set when the result becomes its tensor's buffer, which then needs no allocation.
-        self.defines = False
-
-    def can_define(self) -> bool:
-        """Whether the instruction always writes all of one tensor without looking at it."""
-        if self.mask or self.skips or self.meaning.is_partial or not self.destinations:
-            return False
-        first = self.destinations[0][0]
-        uses = [access for access in self.instruction.accesses() if access.tensor is first.tensor]
-        return len(uses) == 1 and uses[0].is_all_in_order and not first.combiner and not first.flags
+        self.summed = self.destinations[0][0].summed if self.destinations else ()
 
     def run(self, program: Program) -> None:
         part = None
@@ -54,14 +46,17 @@ class Step:
             if part is None:
                 return
             part = self._narrowed(program, part)
-        self._write(program, part, self._compute(program, part))
+        inputs = self._read(program, part)
+        results = self.meaning.function(self.instruction, program, *inputs)
+        self._write(program, part, results, inputs if self.meaning.batches else None)
 
     def run_with_others(self, program: Program) -> Generator[Rendezvous, Any, None]:
         """As `run`, for an instruction that waits for other programs."""
         part = self.mask.select(program.values) if self.mask else None
         if part or not self.mask:
             part = self._narrowed(program, part) if part else None
-            self._write(program, part, (yield from self._compute(program, part)))
+            results = yield from self.meaning.function(self.instruction, program, *self._read(program, part))
+            self._write(program, part, results, None)
 
     def _narrowed(self, program: Program, part: Selection) -> Selection | None:
         assert self.mask is not None
@@ -77,25 +72,31 @@ class Step:
             )
         return part
 
-    def _compute(self, program: Program, part: Selection | None) -> Any:
+    def _read(self, program: Program, part: Selection | None) -> list[Any]:
         active = part and part.active
         program.box = None if part is None else part.box
         program.active = None if active is None else self._flattened(active)
-        return self.meaning.function(self.instruction, program, *[read(program, part) for read in self.readers])
+        program.summed = self.summed
+        inputs = [read(program, part) for read in self.readers]
+        return [self._repeated(program, tile) for tile in inputs] if self.summed else inputs
 
-    def _write(self, program: Program, part: Selection | None, results: Any) -> None:
+    def _repeated(self, program: Program, tile: Array) -> Array:
+        """A term that all iterations agree on still counts once for each."""
+        shape = tuple(program.counts[axis] if axis in self.summed else size for axis, size in enumerate(tile.shape))
+        return tile if shape == tile.shape else np.broadcast_to(tile, shape)
+
+    def _write(self, program: Program, part: Selection | None, results: Any, inputs: list[Any] | None) -> None:
         if type(results) is not tuple:
             results = (results,)
         # An optional destination that was not given has a result all the same.
-        for position, ((destination, axis_map), result) in enumerate(zip(self.destinations, results, strict=False)):
-            if self.defines and not position:
-                program.buffers[destination.tensor] = _owned(cast(result, destination.dtype), destination.tensor.shape)
-                continue
+        for (destination, axis_map), result in zip(self.destinations, results, strict=False):
             value, where = result if type(result) is Partial else (result, None)
-            destination.write(program, value, part and part.of_operand(axis_map, destination.address.shape), where)
+            own = part and part.of_operand(axis_map, destination.address.shape)
+            destination.write(program, value, own, where, inputs)
 
     def _flattened(self, array: Array) -> Array:
-        return array if array.ndim == 2 or self.meaning.keeps_axes else array.reshape(len(array), -1)
+        rank = len(self.batch) + 1
+        return array if array.ndim == rank + 1 or self.meaning.keeps_axes else array.reshape(*array.shape[:rank], -1)
 
     def _reader(self, operand: Operand, value: Any) -> Reader:
         if isinstance(value, Access):
@@ -111,27 +112,35 @@ class Step:
 
         def read_indices(program: Program, part: Selection | None) -> Array:
             box = part.box if part else whole
-            return self._flattened(np.broadcast_to(on_box(value, program.values, box), tuple(map(len, box))))
+            indices = np.asarray(on_box(value, program.values | self._iterations(program, len(box)), box))
+            leading = ((1,) * (len(self.batch) + len(box) - indices.ndim) + indices.shape)[: len(self.batch)]
+            return self._flattened(np.broadcast_to(indices, (*leading, *map(len, box))))
 
         return read_indices
 
+    def _iterations(self, program: Program, rank: int) -> dict[Var, Array]:
+        """The values of the batched loops' variables, each along its own axis."""
+        steps = np.indices(program.counts + (1,) * rank, sparse=True)
+        return {axis.var: program.values[axis.var] + axis.step * steps[at] for at, axis in enumerate(self.batch)}
+
     def _tile_reader(self, operand: Operand, access: Access) -> Reader:
-        address = self.storage.address(access, self.skips)
+        address = self.storage.address(access, self.skips, self.batch)
+        if (
+            not self.mask
+            and address.is_strided
+            and not address.doubtful
+            and (len(access.shape) == 2 or self.meaning.keeps_axes)
+        ):
+            return address.find
         axis_map = self.instruction.axis_map(operand, access)
-        tensor, shape = access.tensor, access.shape
         reads_all = self.meaning.masking is Masking.RESULT
 
         def read(program: Program, part: Selection | None) -> Any:
-            own = None if part is None or reads_all else part.of_operand(axis_map, shape)
-            found = address.locate(program.buffers[tensor], program, own)
+            own = None if part is None or reads_all else part.of_operand(axis_map, access.shape)
+            found = address.find(program, own)
             if not isinstance(found, Scattered):
                 return self._flattened(found)
             tile = self._flattened(found.read())
             return Partial(tile, found.valid) if self.skips and found.valid is not None else tile
 
         return read
-
-
-def _owned(result: Array, shape: tuple[int, ...]) -> Array:
-    """A contiguous array of `shape` that shares no memory with any buffer."""
-    return np.full(shape, result) if result.ndim == 0 else np.array(result, order="C").reshape(shape)

@@ -23,12 +23,14 @@ def accumulate(
 ) -> Array:
     """Carries out a `reduce_cmd` over `data`, and reads the registers out. `load_reduce` starts from `loaded`."""
     held = registers(program, engine, data)
+    if command is ReduceCmd.reset_reduce:
+        total = fold(op, data, -1, program.active)
+        held[...] = total[(-1,) * (total.ndim - 2)]  # Of a batch of iterations, the last one's stays.
+        return f32(total)
     if command is ReduceCmd.load_reduce:
         held[...] = f32(loaded)
     if command is ReduceCmd.reset:
         held[...] = identity(op, held.dtype)
-    elif command is ReduceCmd.reset_reduce:
-        held[...] = fold(op, data, -1, program.active)
     elif command is not ReduceCmd.idle:
         # Subtraction does not associate: every element is taken from what the registers hold.
         inner = ALUOpcode.add if op is ALUOpcode.subtract else op

@@ -10,8 +10,7 @@ import numpy as np
 from penguin_ir import Instruction
 from penguin_ir import instructions as ir
 from penguin_ir.dtypes import Array
-from simulator.memory import unwritten
-from simulator.numerics import f32
+from simulator.numerics import f32, unwritten
 from simulator.program import Program, Rendezvous
 from simulator.semantics.registry import Masking, meaning
 

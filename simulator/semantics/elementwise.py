@@ -27,7 +27,7 @@ def _with_reduction(op: ir.ActivationOp | ir.Activate2Op, program: Program, resu
     return result, accumulate(program, Engine.scalar, op.reduce_cmd, op.reduce_op or ALUOpcode.add, result)
 
 
-@meaning(ir.ActivationOp)
+@meaning(ir.ActivationOp, batches=True)
 def activation(op: ir.ActivationOp, program: Program, data: Array, bias: Any, scale: Any) -> Any:
     value = f32(data)
     if isinstance(scale, np.ndarray) or scale != 1:
@@ -37,25 +37,25 @@ def activation(op: ir.ActivationOp, program: Program, data: Array, bias: Any, sc
     return _with_reduction(op, program, ACTIVATIONS[op.op](value))
 
 
-@meaning(ir.Activate2Op)
+@meaning(ir.Activate2Op, batches=True)
 def activate2(op: ir.Activate2Op, program: Program, data: Array, imm0: Any, imm1: Any, relu_param: Any) -> Any:
     value = apply(op.op1, apply(op.op0, data, imm0, op.reverse0), imm1, op.reverse1)
     result = prelu(value, relu_param) if op.op is ActivationFunctionType.prelu else ACTIVATIONS[op.op](value)
     return _with_reduction(op, program, result)
 
 
-@meaning(ir.ExponentialOp)
+@meaning(ir.ExponentialOp, batches=True)
 def exponential(op: ir.ExponentialOp, program: Program, src: Array, max_value: Any, reduce_init: Any) -> Any:
     result = np.exp(f32(src) - f32(max_value))
     return result, accumulate(program, Engine.vector, op.reduce_cmd, ALUOpcode.add, result, reduce_init)
 
 
-@meaning(ir.ReciprocalOp)
+@meaning(ir.ReciprocalOp, batches=True)
 def reciprocal(op: ir.ReciprocalOp, program: Program, data: Array) -> Array:
     return f32(ONE / f32(data))
 
 
-@meaning(ir.TensorTensorOp)
+@meaning(ir.TensorTensorOp, batches=True)
 def tensor_tensor(op: ir.TensorTensorOp, program: Program, data1: Array, data2: Array) -> Array:
     if data1.dtype.kind in "iu" and op.is_integer_arithmetic:
         return np.asarray(UFUNCS[op.op](data1.astype(np.int64), data2)).astype(op.dst.dtype.storage)
@@ -64,7 +64,7 @@ def tensor_tensor(op: ir.TensorTensorOp, program: Program, data1: Array, data2: 
     return keeping_bits(op.op, apply(op.op, data1, data2), op.dst)
 
 
-@meaning(ir.TensorScalarPtrOp)
+@meaning(ir.TensorScalarPtrOp, batches=True)
 def tensor_scalar(op: ir.TensorScalarPtrOp, program: Program, data: Array, operand0: Any, operand1: Any) -> Any:
     if op.is_tensor_scalar_addr:
         words = UFUNCS[op.op0](data, np.asarray(operand0).astype(data.dtype))
@@ -79,7 +79,7 @@ def tensor_scalar(op: ir.TensorScalarPtrOp, program: Program, data: Array, opera
     return result, accumulate(program, Engine.vector, op.reduce_cmd, ALUOpcode.add, result)
 
 
-@meaning(ir.TensorScalarCacheReduce)
+@meaning(ir.TensorScalarCacheReduce, batches=True)
 def tensor_scalar_reduce(
     op: ir.TensorScalarCacheReduce, program: Program, data: Array, operand0: Any, reduce_init: Any
 ) -> Any:

@@ -13,31 +13,30 @@ from penguin_ir.diagnostics import OutOfBoundsError
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import Engine
 from penguin_ir.targets import TRN1
-from simulator.memory import filled
-from simulator.numerics import f32
+from simulator.numerics import f32, filled
 from simulator.program import Program
 from simulator.semantics.registry import Masking, Partial, meaning
 
 
-@meaning(ir.DMACopyOp, ir.AtomicRMWOp, ir.BroadcastPartition, keeps_axes=True)
+@meaning(ir.DMACopyOp, ir.AtomicRMWOp, ir.BroadcastPartition, keeps_axes=True, batches=True)
 def copy(op: ir.Instruction, program: Program, src: Array | Partial) -> Array | Partial:
     return src
 
 
-@meaning(ir.TensorCopyOp, ir.TensorCopyDynamicSrc, ir.TensorCopyDynamicDst, keeps_axes=True)
+@meaning(ir.TensorCopyOp, ir.TensorCopyDynamicSrc, ir.TensorCopyDynamicDst, keeps_axes=True, batches=True)
 def tensor_copy(op: ir.TensorCopyOp, program: Program, src: Array) -> Array:
     # The first Scalar engine has only its float32 path.
     return f32(src) if op.engine is Engine.scalar and program.target is TRN1 else src
 
 
-@meaning(ir.DMATransposeCopy, keeps_axes=True)
+@meaning(ir.DMATransposeCopy, keeps_axes=True, batches=True)
 def dma_transpose(op: ir.DMATransposeCopy, program: Program, src: Array | Partial) -> Array | Partial:
     if isinstance(src, Partial):
         return Partial(*(array.swapaxes(-len(op.axes), -1) for array in src))
     return src.swapaxes(-len(op.axes), -1)
 
 
-@meaning(ir.MemsetOp)
+@meaning(ir.MemsetOp, batches=True)
 def memset(op: ir.MemsetOp, program: Program, value: Any) -> Array:
     return (
         filled(value, op.dst.dtype)
@@ -46,7 +45,7 @@ def memset(op: ir.MemsetOp, program: Program, value: Any) -> Array:
     )
 
 
-@meaning(ir.IndexValueInst)
+@meaning(ir.IndexValueInst, batches=True)
 def iota(op: ir.IndexValueInst, program: Program, expr: Array, offset: Array | None) -> Array:
     values, storage = (expr if offset is None else expr + offset).astype(np.int32), op.dst.dtype.storage
     # The usual cast goes through float32, which would cost a large index its low bits.

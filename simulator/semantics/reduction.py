@@ -17,7 +17,7 @@ from simulator.semantics.elementwise import keeping_bits
 from simulator.semantics.registry import Masking, meaning
 
 
-@meaning(ir.TensorReduceOp, keeps_axes=True)
+@meaning(ir.TensorReduceOp, keeps_axes=True, batches=True)
 def tensor_reduce(op: ir.TensorReduceOp, program: Program, data: Array) -> Array:
     merged = (*data.shape[: -len(op.axis)], -1)
     active = None if program.active is None else program.active.reshape(merged)
@@ -25,12 +25,12 @@ def tensor_reduce(op: ir.TensorReduceOp, program: Program, data: Array) -> Array
     return -result if op.negate else result
 
 
-@meaning(ir.PartitionReduceOp)
+@meaning(ir.PartitionReduceOp, batches=True)
 def tensor_partition_reduce(op: ir.PartitionReduceOp, program: Program, data: Array) -> Array:
     return keeping_bits(op.op, fold(op.op, data, -2, program.active), op.dst).repeat(op.dst.partitions, axis=-2)
 
 
-@meaning(ir.NeuronReduceMacro, keeps_axes=True)
+@meaning(ir.NeuronReduceMacro, keeps_axes=True, batches=True)
 def loop_reduce(op: ir.NeuronReduceMacro, program: Program, x: Array) -> Array:
     return x  # The instruction's combiner does the folding.
 
@@ -46,15 +46,16 @@ def all_reduce(op: ir.AllReduceOp, program: Program, x: Array) -> Generator[Rend
 
 def _scan(advance: Callable[..., Array], start: Any, *tiles: Array) -> Array:
     """Runs `state = advance(state, *columns)` along the free axis, and keeps every state."""
+    shape = np.broadcast_shapes(np.shape(start), *(tile.shape for tile in tiles))
     columns = [np.ascontiguousarray(np.moveaxis(f32(tile), -1, 0)) for tile in tiles]
-    states = np.empty_like(columns[0])
-    state = np.broadcast_to(f32(start), (*tiles[0].shape[:-1], 1))[..., 0]
+    states = np.empty((shape[-1], *shape[:-1]), np.float32)
+    state = np.broadcast_to(f32(start), (*shape[:-1], 1))[..., 0]
     for position, column in enumerate(zip(*columns, strict=True)):
         states[position] = state = advance(state, *column)
     return np.moveaxis(states, 0, -1)
 
 
-@meaning(ir.TensorTensorScanOp, masking=Masking.RECTANGLE)
+@meaning(ir.TensorTensorScanOp, masking=Masking.RECTANGLE, batches=True)
 def tensor_tensor_scan(op: ir.TensorTensorScanOp, program: Program, data0: Array, data1: Array, initial: Any) -> Array:
     op0, op1, reverse0, reverse1 = ALU[op.op0], ALU[op.op1], op.reverse0, op.reverse1
 
@@ -78,7 +79,7 @@ def tensor_scalar_cumulative(
     return result
 
 
-@meaning(ir.SundaBNStats, masking=Masking.RECTANGLE)
+@meaning(ir.SundaBNStats, masking=Masking.RECTANGLE, batches=True)
 def bn_stats(op: ir.SundaBNStats, program: Program, data: Array) -> Array:
     stats = np.zeros((*data.shape[:-1], 2, 3), np.float32)
     for parity in range(min(2, data.shape[-1])):
@@ -90,7 +91,7 @@ def bn_stats(op: ir.SundaBNStats, program: Program, data: Array) -> Array:
     return stats.reshape(*data.shape[:-1], 6)
 
 
-@meaning(ir.SundaBNAggr, masking=Masking.RECTANGLE)
+@meaning(ir.SundaBNAggr, masking=Masking.RECTANGLE, batches=True)
 def bn_aggr(op: ir.SundaBNAggr, program: Program, data: Array) -> Array:
     if data.shape[-1] % 3:
         raise op.refuse("shape-mismatch", "the mask cuts through a triple", "mask whole triples")

@@ -2,7 +2,7 @@
 
 A meaning is called with the instruction, the program, and one value for each input in declared
 order. It returns one result for each output. Tiles arrive as (partitions, free elements), and a
-meaning counts axes from the end, so that leading batch axes pass through it.
+meaning counts axes from the end, so that the leading axes of batched loops pass through it.
 """
 
 from __future__ import annotations
@@ -38,6 +38,7 @@ class Meaning(NamedTuple):
     masking: Masking
     keeps_axes: bool  # Tiles arrive with their free axes apart.
     is_partial: bool  # It may return a `Partial`.
+    batches: bool  # It takes leading axes, which broadcast, and keeps no state but the accumulators.
     waits: bool  # It is a generator that yields a `Rendezvous`.
 
 
@@ -49,9 +50,10 @@ def meaning(
     masking: Masking = Masking.ANY,
     keeps_axes: bool = False,
     is_partial: bool = False,
+    batches: bool = False,
 ) -> Callable[[F], F]:
     def register(function: F) -> F:
-        entry = Meaning(function, masking, keeps_axes, is_partial, inspect.isgeneratorfunction(function))
+        entry = Meaning(function, masking, keeps_axes, is_partial, batches, inspect.isgeneratorfunction(function))
         MEANINGS.update(dict.fromkeys(classes, entry))
         return function
 

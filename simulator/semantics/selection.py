@@ -10,8 +10,7 @@ from penguin_ir import Access
 from penguin_ir import instructions as ir
 from penguin_ir.dtypes import Array, DType, float32
 from penguin_ir.enums import Engine
-from simulator.memory import filled, unwritten
-from simulator.numerics import UFUNCS, cast, f32
+from simulator.numerics import UFUNCS, cast, f32, filled, unwritten
 from simulator.program import Program
 from simulator.semantics.accumulators import accumulate
 from simulator.semantics.registry import Masking, Partial, meaning
@@ -24,7 +23,7 @@ def _as_destination(value: Any, dst: Access) -> Array:
     return cast(value, dst.dtype) if isinstance(value, np.ndarray) else filled(value, dst.dtype)
 
 
-@meaning(ir.TensorSelect)
+@meaning(ir.TensorSelect, batches=True)
 def where(op: ir.TensorSelect, program: Program, condition: Array, x: Any, y: Any) -> Array:
     return np.where(f32(condition) != 0, _as_destination(x, op.dst), _as_destination(y, op.dst))
 
@@ -35,7 +34,7 @@ def tensor_copy_predicated(op: ir.TensorCopyPredicated, program: Program, src: A
     return Partial(value, (predicate != 0) ^ op.reverse_pred)
 
 
-@meaning(ir.AffSelTensorScalarOp)
+@meaning(ir.AffSelTensorScalarOp, batches=True)
 def affine_select(op: ir.AffSelTensorScalarOp, program: Program, pred: Array, on_true: Array, on_false: Any) -> Array:
     return np.where(pred, _as_destination(on_true, op.dst), _as_destination(on_false, op.dst))
 
@@ -48,7 +47,7 @@ def register_affine_select(
     return np.where(holds, _as_destination(on_true, op.dst), _as_destination(on_false, op.dst))
 
 
-@meaning(ir.RangeSelect)
+@meaning(ir.RangeSelect, batches=True)
 def range_select(op: ir.RangeSelect, program: Program, on_true: Array, bound0: Array, bound1: Array, start: int) -> Any:
     free = op.domain[1:]
     box = program.box[1:] if program.box else map(range, free)
@@ -58,13 +57,13 @@ def range_select(op: ir.RangeSelect, program: Program, on_true: Array, bound0: A
     return result, accumulate(program, Engine.vector, op.reduce_cmd, op.reduce_op, result)
 
 
-@meaning(ir.SelectReduce)
+@meaning(ir.SelectReduce, batches=True)
 def select_reduce(op: ir.SelectReduce, program: Program, predicate: Array, on_true: Array, on_false: Any) -> Any:
     result = np.where((predicate != 0) ^ op.reverse_pred, f32(on_true), f32(on_false))
     return result, accumulate(program, Engine.vector, op.reduce_cmd, op.reduce_op, result)
 
 
-@meaning(ir.SundaMax8, masking=Masking.RECTANGLE)
+@meaning(ir.SundaMax8, masking=Masking.RECTANGLE, batches=True)
 def max8(op: ir.SundaMax8, program: Program, src: Array) -> Array:
     if src.shape[-1] < 8:
         raise op.refuse("shape-mismatch", f"the mask leaves {src.shape[-1]} elements", "leave at least 8")
