@@ -29,6 +29,8 @@ def can_batch(statement: Statement) -> bool:
     """Whether an instruction's meaning takes leading axes, and carries nothing from one run to the next."""
     if not isinstance(statement, Instruction) or not MEANINGS[type(statement)].batches or statement.mask.tile_axes():
         return False
+    if any(access.indirect for access in statement.accesses()):
+        return False
     command = getattr(statement, "reduce_cmd", ReduceCmd.idle)
     return command is ReduceCmd.reset_reduce or (command is ReduceCmd.idle and len(statement.written()) == 1)
 

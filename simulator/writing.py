@@ -98,7 +98,7 @@ class Destination:
 
     def _leading(self, program: Program, value: Array) -> tuple[int, ...]:
         """How many copies of the tensor each batched loop needs once this value is in it."""
-        sizes = [array.shape for array in (value, self.marks and program.buffers[self.marks.tensor]) if np.ndim(array)]
+        sizes = [value.shape] * bool(value.ndim) + ([program.buffers[self.marks.tensor].shape] if self.marks else [])
         return tuple(
             program.counts[axis] if self.address.slopes[axis] else max((shape[axis] for shape in sizes), default=1)
             for axis in range(self.address.held)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Collection
+from typing import Any
 
 import numpy as np
 
 from penguin_ir import dtypes
 from penguin_ir import instructions as ir
 from penguin_ir.access import Access
-from penguin_ir.affine import ALWAYS
+from penguin_ir.affine import ALWAYS, Var
 from penguin_ir.analysis.layout import solve, strided_index
 from penguin_ir.analysis.uses import Use, Uses, counted_variables, shared_depth
 from penguin_ir.enums import Engine
@@ -83,7 +84,7 @@ class _Forwarder:
         kept: Block = []
         for statement in block:
             if statement.block_names:
-                blocks = {name: self.rewritten(getattr(statement, name)) for name in statement.block_names}
+                blocks: dict[str, Any] = {name: self.rewritten(getattr(statement, name)) for name in statement.block_names}
                 if not isinstance(statement, Loop) or any(not isinstance(s, Alloc) for s in blocks["body"]):
                     kept.append(dataclasses.replace(statement, **blocks))
             elif statement not in self.dropped:
@@ -112,6 +113,6 @@ def _is_identity(access: Access) -> bool:
     values, index = access.tensor.constant, strided_index(access)
     if values is None or index is None or access.dtype is not access.tensor.dtype or len(access.shape) != 2:
         return False
-    axes = {axis: np.indices(access.shape, sparse=True)[axis.position] for axis in index.tile_axes()}
+    axes: dict[Var, Any] = {axis: np.indices(access.shape, sparse=True)[axis.position] for axis in index.tile_axes()}
     is_fixed = set(index.variables()) == set(axes)
     return is_fixed and np.array_equal(values.ravel()[index.evaluate(axes)], np.identity(access.shape[0]))

@@ -25,7 +25,7 @@ from penguin_ir import (
 from penguin_ir.affine import ALWAYS
 from penguin_ir.dtypes import FLOAT32_MIN, tfloat32
 from penguin_ir.function import Directive, Hints
-from penguin_ir.tensor import ModuloPlacement
+from penguin_ir.tensor import ListedPlacement, ModuloPlacement
 from printer import literals
 from printer.beta1 import spelling
 from printer.beta1.emitters import Emitted, assignment_operator, emit
@@ -233,7 +233,7 @@ class Beta1Codegen(NkiCodegen):
 
     def _placement(self, tensor: Tensor) -> Call:
         placement, allocator = tensor.placement, f"nki.compiler.{tensor.memory.name}"
-        assert placement is not None
+        assert isinstance(placement, ModuloPlacement | ListedPlacement)
         if isinstance(placement, ModuloPlacement):
             required = "base_bank" if tensor.memory is Memory.psum else "base_addr"
             values = ((field.name, getattr(placement, field.name)) for field in dataclasses.fields(placement))

@@ -13,10 +13,10 @@ def causal_attention(queries: nt.tensor[[2, 48, 16], nl.bfloat16], keys: nt.tens
     f48 = nl.arange(48)[None, :]
     head = nl.program_id(0)
     out = nl.ndarray((2, 48, 16), dtype=nl.bfloat16, buffer=nl.shared_hbm)
-    queries_tile = nl.load_transpose2d(queries[head, :, :])
+    q_t = nl.load_transpose2d(queries[head, :, :])
     k_t = nl.load_transpose2d(keys[head, :, :])
     v = nl.load(values[head, :, :])
-    scores = nisa.nc_matmul(queries_tile, k_t)
+    scores = nisa.nc_matmul(q_t, k_t)
     scaled = nisa.tensor_scalar(data=scores, op0=nl.multiply, operand0=0.25)
     visible = nisa.affine_select(pred=p48 >= f48, on_true_tile=scaled, on_false_value=nl.fp32.min)
     weights_max = nisa.tensor_reduce(nl.maximum, data=visible, axis=[1], keepdims=True)

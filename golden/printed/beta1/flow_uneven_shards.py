@@ -9,13 +9,13 @@ from neuronxcc.nki.language import par_dim
 
 @trace
 def square_rows(x: nt.tensor[[11, 16], np.float32]):
-    pid0 = nl.program_id(0)
+    shard = nl.program_id(0)
     squares = nl.ndarray((11, 16), dtype=np.float32, buffer=nl.shared_hbm)
-    if pid0 == 0:
+    if shard == 0:
         tile = nl.load(x[0:5, :])
         square_result = nisa.activation(op=nl.square, data=tile)
         nl.store(squares[0:5, :], value=square_result)
-    if pid0 == 1:
+    if shard == 1:
         tile = nl.load(x[5:11, :])
         square_result = nisa.activation(op=nl.square, data=tile)
         nl.store(squares[5:11, :], value=square_result)

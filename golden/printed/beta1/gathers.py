@@ -13,14 +13,14 @@ def gathers(values: nt.tensor[[32, 24], np.float32], shared: nt.tensor[[32, 2], 
     p32_4d = nl.arange(32)[:, None, None, None]
     x2_4d = nl.arange(2)[None, :, None, None]
     y16_4d = nl.arange(16)[None, None, :, None]
-    values_tile = nl.load(values)
+    x = nl.load(values)
     index = nl.load(shared)
-    pairs = nisa.local_gather(src_buffer=values_tile, index=index, num_elem_per_idx=2, num_valid_indices=20)
+    pairs = nisa.local_gather(src_buffer=x, index=index, num_elem_per_idx=2, num_valid_indices=20)
     singles = nl.zeros((32, 32), dtype=np.float32)
-    singles[p32_4d, 16 * x2_4d + y16_4d] = nisa.local_gather(src_buffer=values_tile, index=index, mask=p32_4d < 16)
+    singles[p32_4d, 16 * x2_4d + y16_4d] = nisa.local_gather(src_buffer=x, index=index, mask=p32_4d < 16)
     picked = nl.zeros((32, 5), dtype=np.float32)
     own_tile = nl.load(own)
-    picked[...] = nl.gather_flattened(data=values_tile, indices=own_tile, mask=p32 < 20)
+    picked[...] = nl.gather_flattened(data=x, indices=own_tile, mask=p32 < 20)
     pairs_out = nl.ndarray((32, 20, 2), dtype=np.float32, buffer=nl.shared_hbm)
     nl.store(pairs_out, value=pairs)
     singles_out = nl.ndarray((32, 32), dtype=np.float32, buffer=nl.shared_hbm)

@@ -11,17 +11,17 @@ from neuronxcc.nki.language import par_dim
 def matmul_options(lhs_t: nt.tensor[[16, 16], np.float32], rhs: nt.tensor[[16, 16], np.float32], narrow: nt.tensor[[16, 2, 16], nl.float8_e4m3]):
     p16 = nl.arange(16)[:, None]
     f16 = nl.arange(16)[None, :]
-    lhs_t_tile = nl.load(lhs_t)
-    rhs_tile = nl.load(rhs)
+    left = nl.load(lhs_t)
+    right = nl.load(rhs)
     doubled = nl.load(narrow)
     constant = nl.shared_identity_matrix(16, dtype=np.float32)
     identity = nl.load(constant)
     results = nl.zeros((16, 5, 16), dtype=np.float32, buffer=nl.psum)
-    results[:, 0, :] = nisa.nc_matmul(lhs_t_tile, identity, is_moving_onezero=True, is_transpose=True)
-    results[:, 1, :] = nisa.nc_matmul(identity, rhs_tile, is_stationary_onezero=True)
+    results[:, 0, :] = nisa.nc_matmul(left, identity, is_moving_onezero=True, is_transpose=True)
+    results[:, 1, :] = nisa.nc_matmul(identity, right, is_stationary_onezero=True)
     for k in nl.affine_range(2):
-        results[:, 2, :] += nisa.nc_matmul(lhs_t_tile, rhs_tile, tile_position=(64 * k, 0), tile_size=(64, 128))
-    results[:, 3, :] = nisa.nc_matmul(lhs_t_tile[(p16 < 12) & (f16 < 10)], rhs_tile[f16 < 6])
+        results[:, 2, :] += nisa.nc_matmul(left, right, tile_position=(64 * k, 0), tile_size=(64, 128))
+    results[:, 3, :] = nisa.nc_matmul(left[(p16 < 12) & (f16 < 10)], right[f16 < 6])
     results[:, 4, :] = nisa.nc_matmul(doubled, doubled, perf_mode="double_row_gen3")
     out = nl.ndarray((16, 5, 16), dtype=np.float32, buffer=nl.shared_hbm)
     results_sbuf = nl.copy(results)

@@ -10,10 +10,10 @@ from neuronxcc.nki.language import par_dim
 @trace
 def program_reductions(values: nt.tensor[[2, 3, 8, 4], np.int32]):
     f4 = nl.arange(4)[None, :]
-    pid0 = nl.program_id(0)
+    group = nl.program_id(0)
     member = nl.program_id(1)
     out = nl.ndarray((2, 3, 8, 11, 4), dtype=np.int32, buffer=nl.shared_hbm)
-    x = nl.load(values[pid0, member, :, :])
+    x = nl.load(values[group, member, :, :])
     results = nl.zeros((8, 11, 4), dtype=np.int32)
     results[:, 0, :] = nl.all_reduce(x, op=np.add, program_axes=[member])
     results[:, 1, :] = nl.all_reduce(x, op=np.multiply, program_axes=[member])
@@ -25,9 +25,9 @@ def program_reductions(values: nt.tensor[[2, 3, 8, 4], np.int32]):
     results[:, 7, :] = nl.all_reduce(x, op=np.logical_and, program_axes=[member])
     results[:, 8, :] = nl.all_reduce(x, op=np.logical_or, program_axes=[member])
     results[:, 9, :] = nl.all_reduce(x, op=np.logical_xor, program_axes=[member])
-    results[:, 10, :] = nl.all_reduce(x, op=np.add, program_axes=[pid0, member], parallel_reduce=False, asynchronous=True, mask=f4 < 3)
+    results[:, 10, :] = nl.all_reduce(x, op=np.add, program_axes=[group, member], parallel_reduce=False, asynchronous=True, mask=f4 < 3)
     nl.iterators.sync_program([0])
-    nl.store(out[pid0, member, :, :, :], value=results)
+    nl.store(out[group, member, :, :, :], value=results)
     return out
 
 

@@ -10,15 +10,15 @@ from neuronxcc.nki.language import par_dim
 @trace
 def select_reduce(values: nt.tensor[[8, 16], np.float32], flags: nt.tensor[[8, 16], np.uint8], columns: nt.tensor[[8, 1], np.float32]):
     f16 = nl.arange(16)[None, :]
-    values_tile = nl.load(values)
-    flags_tile = nl.load(flags)
+    x = nl.load(values)
+    flag = nl.load(flags)
     column = nl.load(columns)
     results = nl.zeros((8, 4, 16), dtype=np.float32)
     largest = nl.ndarray((8, 2), dtype=np.float32)
-    nisa.select_reduce(dst=results[:, 0, :], predicate=flags_tile, on_true=values_tile, on_false=9.0, reduce_cmd=nisa.reduce_cmd.reset)
-    nisa.select_reduce(dst=results[:, 1, :], predicate=flags_tile, on_true=values_tile, on_false=column, reduce_res=largest[:, 0], reduce_cmd=nisa.reduce_cmd.reduce)
-    nisa.select_reduce(dst=results[:, 2, :], predicate=flags_tile, on_true=values_tile, on_false=-9.0, reduce_res=largest[:, 1], reduce_cmd=nisa.reduce_cmd.reset_reduce, reverse_pred=True)
-    nisa.select_reduce(dst=results[:, 3, :], predicate=flags_tile, on_true=values_tile, on_false=1.0, mask=f16 < 10)
+    nisa.select_reduce(dst=results[:, 0, :], predicate=flag, on_true=x, on_false=9.0, reduce_cmd=nisa.reduce_cmd.reset)
+    nisa.select_reduce(dst=results[:, 1, :], predicate=flag, on_true=x, on_false=column, reduce_res=largest[:, 0], reduce_cmd=nisa.reduce_cmd.reduce)
+    nisa.select_reduce(dst=results[:, 2, :], predicate=flag, on_true=x, on_false=-9.0, reduce_res=largest[:, 1], reduce_cmd=nisa.reduce_cmd.reset_reduce, reverse_pred=True)
+    nisa.select_reduce(dst=results[:, 3, :], predicate=flag, on_true=x, on_false=1.0, mask=f16 < 10)
     results_out = nl.ndarray((8, 4, 16), dtype=np.float32, buffer=nl.shared_hbm)
     nl.store(results_out, value=results)
     largest_out = nl.ndarray((8, 2), dtype=np.float32, buffer=nl.shared_hbm)

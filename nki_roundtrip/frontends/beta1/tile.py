@@ -102,7 +102,7 @@ class Tile:
 
     @property
     def name(self) -> str:
-        return self.access.tensor.label or self.access.tensor.name
+        return str(self.access.tensor.label or self.access.tensor.name)
 
     def as_operand(self) -> Access:
         """The access with its partition axis first, and at least one free axis."""

@@ -61,7 +61,8 @@ class Folder:
 
         def is_even(first: Array, period: Array | int) -> Array:
             """Whether each of these items repeats twice at this distance, with its integers in line."""
-            second, third = first + period, first + 2 * period
+            second: Array = first + period
+            third: Array = second + period
             in_line = (digests[first] - 2 * digests[second] + digests[third]) % MODULUS == 0
             return np.asarray((shapes[first] == shapes[second]) & (shapes[first] == shapes[third]) & in_line)
 

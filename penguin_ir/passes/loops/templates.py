@@ -41,7 +41,7 @@ def simplest(expr: Expr) -> int | Expr:
 
 
 @functools.cache
-def _fields(kind: type) -> tuple[tuple[str, bool], ...]:
+def _fields(kind: Any) -> tuple[tuple[str, bool], ...]:
     """The fields that a template covers, and whether the integers in each may vary."""
     if issubclass(kind, Instruction):
         return tuple((name, name in kind.affine_fields) for name in kind.defaults)
