@@ -1,0 +1,83 @@
+"""What every format shows: numbered statements, their tensors, and the edges between them."""
+
+from __future__ import annotations
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterator
+
+from penguin_ir import Alloc, Block, DeviceLoop, Function, Instruction, KernelError, Statement, Tensor, walk
+from penguin_ir.analysis.dependence import Argument, Edge, dependences
+from penguin_ir.enums import Engine
+from penguin_ir.instructions import TransposeOp
+from printer.dumps.listing import Listing
+
+
+class Graph:
+    """Statements keep their numbers whatever the focus."""
+
+    def __init__(self, function: Function, focus: str | None = None) -> None:
+        self.function, self.focus = function, focus
+        self.listing = Listing(function)
+        self.body, edges = dependences(function)
+        self.ids = {statement: number for number, statement in enumerate(walk(self.body))}
+        self.parents = {child: parent for parent in self.ids for block in parent.blocks for child in block}
+        self.shown = set(self.ids) if focus is None else self._needed_for(focus, edges)
+        self.edges = [edge for edge in edges if edge.source in self.shown and edge.sink in self.shown]
+
+    @functools.cached_property
+    def statements(self) -> list[Statement]:
+        return [statement for statement in self.ids if statement in self.shown]
+
+    def within(self, block: Block) -> list[Statement]:
+        return [statement for statement in block if statement in self.shown]
+
+    def name(self, tensor: Tensor) -> str:
+        """As the printed kernel has it: a helper function's variable names many tensors."""
+        return self.listing.codegen.name_of.get(tensor, tensor.name)
+
+    def _needed_for(self, name: str, edges: list[Edge]) -> set[Statement]:
+        pending = [s for s in self.ids if any(name in (t.name, self.name(t)) for t in written_by(s))]
+        if not pending:
+            names = dict.fromkeys(tensor.name for statement in self.ids for tensor in written_by(statement))
+            problem = f"`{self.function.name}` gives a value to no tensor named `{name}`"
+            raise KernelError("unknown-tensor", problem, f"focus on one of {', '.join(names)}")
+        sources = defaultdict(list)
+        for edge in edges:
+            if edge.kind.carries_values:
+                sources[edge.sink].append(edge.source)
+        needed: set[Statement] = set()
+        while pending:
+            if (statement := pending.pop()) not in needed:
+                needed.add(statement)
+                pending += sources[statement]
+                if statement in self.parents:  # A loop may read its bounds from a tile.
+                    pending.append(self.parents[statement])
+        used = {tensor for statement in needed for tensor in touched_by(statement)}
+        return needed | {s for s in self.ids if isinstance(s, Alloc) and s.tensor in used}
+
+
+def written_by(statement: Statement) -> list[Tensor]:
+    if isinstance(statement, Instruction):
+        return [access.tensor for access in statement.written()]
+    if isinstance(statement, DeviceLoop):
+        return [statement.register]
+    return [statement.tensor] if isinstance(statement, Argument | Alloc) and not is_declaration(statement) else []
+
+
+def touched_by(statement: Statement) -> Iterator[Tensor]:
+    yield from [statement.tensor] if isinstance(statement, Alloc) else written_by(statement)
+    yield from (access.tensor for access in statement.accesses())
+
+
+def is_declaration(statement: Statement) -> bool:
+    """Whether it only allocates. No edge touches such a statement, so the drawings leave it out."""
+    return isinstance(statement, Alloc) and statement.fill is None and statement.tensor.constant is None
+
+
+def engine_of(instruction: Instruction) -> Engine:
+    """The engine that was asked for, or else the usual one. A DMA's `engine` only starts it."""
+    asked: Engine = getattr(instruction, "engine", Engine.unknown)
+    if isinstance(instruction, TransposeOp):
+        return Engine.tensor if instruction.needs_tensor_engine else Engine.vector
+    return instruction.engines[0] if asked is Engine.unknown or instruction.engines[0] is Engine.dma else asked
