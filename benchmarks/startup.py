@@ -1,0 +1,26 @@
+"""How soon `print` answers on a small script."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from benchmarks.measure import best, heading, ms, row, times
+
+ROOT = Path(__file__).parent.parent
+
+
+def python(*arguments):
+    return subprocess.run([sys.executable, *arguments], cwd=ROOT, check=True, capture_output=True, text=True).stdout
+
+
+def run():
+    heading("Start-up", "Script", "`import numpy`", "`print`", "Ratio")
+    for script in ("examples/softmax.py", "examples/tiled_matmul.py"):
+        (plain, ours), (_, text) = best(
+            lambda: python("-c", "import numpy"),
+            lambda script=script: python("-m", "nki_roundtrip", "print", script),
+            repeats=15,
+        )
+        if f"def {Path(script).stem}(" not in text:
+            raise SystemExit(f"{script} did not print")
+        row(script, ms(plain), ms(ours), times(ours / plain))
