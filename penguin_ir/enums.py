@@ -6,24 +6,27 @@ Only names matter: the two NKI generations number some of these differently.
 from enum import Enum, auto
 
 
-class Dialect(Enum):
+class Choice(Enum):
+    __hash__ = object.__hash__  # Enum's own runs in Python, and tracing hashes these all the time.
+
+
+class Dialect(Choice):
     beta1 = auto()
     nki = auto()
 
 
-class Memory(Enum):
+class Memory(Choice):
     sbuf = auto()
     psum = auto()
     private_hbm = auto()
     shared_hbm = auto()
     register = auto()
 
-    @property
-    def on_chip(self) -> bool:
-        return self is Memory.sbuf or self is Memory.psum
+    def __init__(self, value: int) -> None:
+        self.on_chip = self._name_ in ("sbuf", "psum")
 
 
-class AxisType(Enum):
+class AxisType(Choice):
     Default = auto()
     Parallel = auto()
     Sequential = auto()
@@ -36,7 +39,7 @@ class AxisType(Enum):
 
 
 # This enum and the four after it are numbered as `nki.isa` numbers them from 0.3 on.
-class Engine(Enum):
+class Engine(Choice):
     unknown = 0
     tensor = 1
     scalar = 2
@@ -46,7 +49,7 @@ class Engine(Enum):
     sync = 6
 
 
-class ReduceCmd(Enum):
+class ReduceCmd(Choice):
     idle = 0
     reset = 1
     reduce = 2
@@ -54,29 +57,29 @@ class ReduceCmd(Enum):
     load_reduce = 4
 
 
-class OobMode(Enum):
+class OobMode(Choice):
     error = 0
     skip = 1
 
 
-class DgeMode(Enum):
+class DgeMode(Choice):
     unknown = 0
     swdge = 1
     hwdge = 2
     none = 3
 
 
-class DmaEngine(Enum):
+class DmaEngine(Choice):
     dma = 1
     gpsimd_dma = 2
 
 
-class PerfMode(Enum):
+class PerfMode(Choice):
     none = auto()
     double_row = auto()
 
 
-class ALUOpcode(Enum):
+class ALUOpcode(Choice):
     """Operators of the Vector and GpSimd engines, named as `nki.language` names them."""
 
     add = auto()
@@ -127,7 +130,7 @@ FOLDING_OPS = _opcodes("add subtract multiply maximum minimum")
 REDUCTION_OPS = FOLDING_OPS | _opcodes("bitwise_and bitwise_or bitwise_xor logical_and logical_or logical_xor")
 
 
-class ActivationFunctionType(Enum):
+class ActivationFunctionType(Choice):
     """Functions of the Scalar engine, named as `nki.language` names them."""
 
     copy = auto()

@@ -1,6 +1,7 @@
 """Prints Penguin IR as a runnable NKI module."""
 
 from penguin_ir import Dialect, Function
+from penguin_ir.collector import collector_paused
 from printer.beta1.codegen import Beta1Codegen
 from printer.codegen import NkiCodegen
 from printer.current.codegen import CurrentCodegen
@@ -10,6 +11,7 @@ __all__ = ["NkiCodegen", "print_function"]
 _CODEGENS: dict[Dialect, type[NkiCodegen]] = {Dialect.beta1: Beta1Codegen, Dialect.nki: CurrentCodegen}
 
 
+@collector_paused()
 def print_function(function: Function, line_length: int | None = None) -> str:
     """The function in its own dialect, one instruction a line unless `line_length` asks for wrapping."""
     text = _CODEGENS[function.dialect](function).codegen_module()

@@ -5,7 +5,6 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import MISSING
 from enum import Enum
 from typing import Any, ClassVar
 
@@ -85,14 +84,14 @@ class NkiCodegen(ABC):
         """An operand or attribute. A type that is not listed is refused, not guessed at."""
         if isinstance(value, Access):
             return self.tile(value)
-        if isinstance(value, ALUOpcode | ActivationFunctionType):
+        if isinstance(value, (bool, int, float)):
+            return literals.number(value)
+        if isinstance(value, (ALUOpcode, ActivationFunctionType)):
             return self.opcode(value)
         if isinstance(value, ReduceCmd):
             return self.reduce_cmd(value)
         if isinstance(value, Enum):
             return f"{self.enum_prefixes[type(value)]}{value.name}"
-        if isinstance(value, bool | int | float):
-            return literals.number(value)
         if isinstance(value, Expr):
             return self.expr(value)
         if isinstance(value, str):
@@ -108,9 +107,10 @@ class NkiCodegen(ABC):
     def declared_call(self, function: str, instruction: Instruction, *left_out: str) -> Call:
         """A call with the instruction's fields as keywords, except for those at their defaults."""
         keywords = {}
+        fields = vars(instruction)
         for name, default in instruction.defaults.items():
-            value = getattr(instruction, name)
-            if name not in left_out and (default is MISSING or type(value) is not type(default) or value != default):
+            value = fields[name]
+            if value is not default and name not in left_out and (type(value) is not type(default) or value != default):
                 keywords[name] = self.value(value)
         return Call(function, [], keywords)
 

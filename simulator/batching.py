@@ -20,7 +20,7 @@ from penguin_ir.enums import ALUOpcode, ReduceCmd
 from simulator.semantics import MEANINGS
 
 # The most elements in a batch of tiles. Element-wise work is fastest within the cache, and BLAS on large matrices.
-_IN_CACHE = 1 << 17
+_IN_CACHE = 1 << 19
 _BESIDE_MATMUL = 1 << 21
 _MATMUL_OPERAND = 1 << 23
 

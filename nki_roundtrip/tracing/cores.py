@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from nki_roundtrip.tracing.loop_names import name_loops
@@ -23,7 +23,7 @@ from penguin_ir import (
 )
 from penguin_ir.analysis.verify import check_operands, check_tensor
 from penguin_ir.function import map_result
-from penguin_ir.passes.loops import FlatTrace, Templates, recover_loops
+from penguin_ir.passes.loops import FlatTrace, Stencil, Templates, recover_loops
 
 
 def current_core() -> CoreCodegen:
@@ -38,6 +38,8 @@ class CoreCodegen(Tracer):
         self.core = core
         self.has_grid = has_grid
         self.trace = FlatTrace(templates, core, lambda instruction: check_operands(instruction, function.target))
+        self.latest: tuple[Instruction, Stencil]
+        self.calls: dict[tuple[Any, ...], Any] = {}  # What the front end remembers of calls that it has seen.
         self.open: list[Statement] = []
         self._made_inside: list[list[Tensor]] = []  # For each open device loop.
         self._expired: set[Tensor] = set()
@@ -62,11 +64,16 @@ class CoreCodegen(Tracer):
     def emit(self, instruction: Instruction) -> None:
         instruction.source = self.here()
         if self._expired:
-            self._require_in_scope(instruction)
-        self.trace.add(instruction)
+            self._require_in_scope(access.tensor for access in instruction.accesses())
+        self.latest = instruction, self.trace.add(instruction)
 
-    def _require_in_scope(self, statement: Statement) -> None:
-        for name in (access.tensor.name for access in statement.accesses() if access.tensor in self._expired):
+    def repeat(self, stencil: Stencil, tensors: list[Tensor], offsets: list[int], floats: tuple[str, ...]) -> None:
+        if self._expired:
+            self._require_in_scope(tensors)
+        self.trace.repeat(stencil, tensors, offsets, floats, self.here())
+
+    def _require_in_scope(self, tensors: Iterable[Tensor]) -> None:
+        for name in (tensor.name for tensor in tensors if tensor in self._expired):
             raise KernelError(
                 "local-variable-used-out-of-scope",
                 f"`{name}` is used outside the device loop that made it",
@@ -82,7 +89,7 @@ class CoreCodegen(Tracer):
 
     def leave(self, statement: Statement) -> None:
         self._require_closed(self.open[self.open.index(statement) + 1 :])
-        self._require_in_scope(statement)
+        self._require_in_scope(access.tensor for access in statement.accesses())
         self.trace.close(self.open.pop())
         if isinstance(statement, DeviceLoop):
             self._expired.update(self._made_inside.pop())

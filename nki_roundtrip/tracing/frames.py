@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import functools
 import itertools
 import linecache
 import os
@@ -34,15 +35,24 @@ _SEVERAL = re.compile(r"\s*(\w+(?:\s*,\s*\w+)+)\s*=\s*")
 _FILLED = re.compile(r"\s*(?:\w+\.)*?(\w+)(?:\[[^=]*\])*(?:\.append\(|\s*=(?!=))")
 _PREFIXES = _opcodes("CACHE", "EXTENDED_ARG", "NOP")
 
+# By the identity of the code, which is slow to hash. Each entry keeps its code alive.
+_destinations: dict[tuple[int, int, bool], tuple[str | None, bool, CodeType]] = {}
+_MOST_REMEMBERED = 4096
+
+
+@functools.cache
+def _is_our_file(name: str) -> bool:
+    return name.startswith(_OUR_FOLDERS)
+
 
 def is_ours(code: CodeType) -> bool:
-    return code.co_filename.startswith(_OUR_FOLDERS)
+    return _is_our_file(code.co_filename)
 
 
 def user_frame(frame: FrameType | None = None) -> FrameType | None:
     """The innermost frame, from `frame` or else from here, that is not running our code."""
     frame = frame or sys._getframe(1)
-    while frame is not None and frame.f_code.co_filename.startswith(_OUR_FOLDERS):
+    while frame is not None and _is_our_file(frame.f_code.co_filename):
         frame = frame.f_back
     return frame
 
@@ -52,17 +62,18 @@ def call_site() -> Source | None:
     return frame and Source(frame.f_code, frame.f_lasti)
 
 
-def source_below(root: FrameType | None) -> Source | None:
-    """The user's calls that lead from `root` to here."""
+def source_below(root: FrameType | None, skipped: int = 0) -> Source | None:
+    """The user's calls that lead from `root` to here. It saves time to skip frames that are known to be ours."""
     frames = []
-    frame: FrameType | None = sys._getframe(1)
+    frame: FrameType | None = sys._getframe(1 + skipped)
     while frame is not root and frame is not None:
-        if not frame.f_code.co_filename.startswith(_OUR_FOLDERS):
+        if not _is_our_file(frame.f_code.co_filename):
             frames.append(frame)
         frame = frame.f_back
     source = None
-    for frame in reversed(frames):
-        source = Source(frame.f_code, frame.f_lasti, source)
+    while frames:
+        frame = frames.pop()
+        source = tuple.__new__(Source, (frame.f_code, frame.f_lasti, source))  # Half the time of `Source(...)`.
     return source
 
 
@@ -85,9 +96,14 @@ def assigned_name(follow_returns: bool = False) -> str | None:
     The next bytecode tells, which needs neither the source nor a rewrite of the function. With
     `follow_returns`, a variable that a helper returns yields to the caller's name for it.
     """
-    frame, name = user_frame(), None
+    frame, name = user_frame(sys._getframe(2)), None
     while frame is not None:
-        own, is_passed_on = _destination(frame.f_code, frame.f_lasti, follow_returns)
+        place = id(frame.f_code), frame.f_lasti, follow_returns
+        if (found := _destinations.get(place)) is None:
+            if len(_destinations) > _MOST_REMEMBERED:
+                _destinations.clear()
+            found = _destinations[place] = *_destination(frame.f_code, frame.f_lasti, follow_returns), frame.f_code
+        own, is_passed_on, _ = found
         name = own or name
         if not is_passed_on:
             break

@@ -28,6 +28,7 @@ from penguin_ir import (
     Tensor,
 )
 from penguin_ir.analysis.verify import check_tensor
+from penguin_ir.collector import collector_paused
 from penguin_ir.diagnostics import KernelTypeError
 from penguin_ir.function import Directive
 from penguin_ir.targets import target_named
@@ -157,6 +158,7 @@ class Kernel:
                 error.source = source_of(error) or self.definition
             raise error.with_traceback(None) from None
 
+    @collector_paused()
     def _trace(self, arguments: Mapping[str, Any]) -> Trace:
         bound = inspect.BoundArguments(self.__signature__, dict(arguments))
         bound.apply_defaults()

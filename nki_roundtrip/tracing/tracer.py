@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from types import FrameType
 from typing import Any, TypeVar
 
 from nki_roundtrip.tracing.frames import call_site, source_below
@@ -24,7 +25,7 @@ class Tracer:
     def __init__(self, function: Function) -> None:
         self.function = function
         self.callbacks: dict[int | str, Any] = {}
-        self._root = sys._getframe()
+        self._root: FrameType | None = None
 
     def run_traced(self, kernel: Callable[..., Any], args: Iterable[Any], kwargs: Mapping[str, Any]) -> Any:
         token = _active.set(self)
@@ -33,9 +34,10 @@ class Tracer:
             return kernel(*args, **kwargs)
         finally:
             _active.reset(token)
+            self._root = None  # The frame refers back to this tracer.
 
     def here(self) -> Source | None:
-        return source_below(self._root)
+        return source_below(self._root, skipped=2)
 
 
 def is_tracing() -> bool:

@@ -108,7 +108,8 @@ class Instruction(Statement):
     @property
     def primary(self) -> Access:
         """The first input that is a tile, or else the destination."""
-        return next(access for _, access in self.tiles(self.inputs + self.outputs))
+        first = getattr(self, (self.inputs or self.outputs)[0].name)
+        return first if type(first) is Access else next(access for _, access in self.tiles(self.inputs + self.outputs))
 
     @property
     def domain(self) -> Shape:
@@ -153,9 +154,9 @@ class Instruction(Statement):
     def tiles(self, operands: tuple[Operand, ...]) -> Iterator[tuple[Operand, Access]]:
         for operand in operands:
             value = getattr(self, operand.name)
-            if isinstance(value, Access):
+            if type(value) is Access:
                 yield operand, value
-            elif isinstance(value, tuple):
+            elif type(value) is tuple:
                 yield from ((operand, item) for item in value if isinstance(item, Access))
 
     def accesses(self) -> Iterator[Access]:

@@ -84,7 +84,9 @@ class _Forwarder:
         kept: Block = []
         for statement in block:
             if statement.block_names:
-                blocks: dict[str, Any] = {name: self.rewritten(getattr(statement, name)) for name in statement.block_names}
+                blocks: dict[str, Any] = {
+                    name: self.rewritten(getattr(statement, name)) for name in statement.block_names
+                }
                 if not isinstance(statement, Loop) or any(not isinstance(s, Alloc) for s in blocks["body"]):
                     kept.append(dataclasses.replace(statement, **blocks))
             elif statement not in self.dropped:

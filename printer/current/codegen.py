@@ -106,9 +106,7 @@ class CurrentCodegen(NkiCodegen):
         return super().value(value)
 
     def tile(self, access: Access) -> str:
-        if access not in self._views:
-            self._views[access] = view_text(self, access)
-        return self._views[access]
+        return self._views.get(access) or self._views.setdefault(access, view_text(self, access))
 
     def loop_iterator(self, loop: Loop) -> Call:
         return Call("range", self.range_arguments(loop), {})
@@ -117,8 +115,10 @@ class CurrentCodegen(NkiCodegen):
         if isinstance(statement, Instruction):
             self.require_destination(statement)
             call = emit(self, statement)
-            call.keywords.update((name, self.value(value)) for name, value in statement.hints)
-            self._modules.update(["nki.collectives as ncc"] * (type(statement).__module__ == ir.RankIdOp.__module__))
+            for name, value in statement.hints:
+                call.keywords[name] = self.value(value)
+            if type(statement).__module__ == ir.RankIdOp.__module__:
+                self._modules.add("nki.collectives as ncc")
             self.write_line(str(call))
         elif isinstance(statement, Alloc):
             self._codegen_allocation(statement.tensor)

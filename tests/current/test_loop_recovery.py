@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nki_roundtrip as rt
+from nki_roundtrip.frontends.current import repeats
 from penguin_ir import Access, Alloc, If, Instruction, Loop
 from penguin_ir.affine import Expr, Predicate, tile_index
 from penguin_ir.passes.loops import FlatTrace
@@ -68,9 +69,9 @@ def flat_listings():
 
     def recording(trace, instruction):
         listings[trace.core].add(instruction, {}, {})
-        add(trace, instruction)
+        return add(trace, instruction)
 
-    with mock.patch.object(FlatTrace, "add", recording):
+    with mock.patch.object(FlatTrace, "add", recording), mock.patch.object(repeats, "_remember"):
         yield listings
 
 
@@ -139,6 +140,7 @@ def test_unrolling_gives_back_the_flat_trace(trips, body, cores):
         function = rt.trace(generated[cores], x, program)
     for core in range(cores):
         assert Listing().unroll(function.body, {function.grid[0].var: core}, {}) == flat[core].lines
+    assert rt.first_difference(function, rt.trace(generated[cores], x, program)) is None  # With calls remembered.
     rt.check(generated[cores], x, program)
 
 

@@ -52,7 +52,11 @@ class NkiTensor(View):
                 raise self.refuse("too-many-indices", f"is given {len(items)} indices", f"give it at most {axis}")
             size, stride = self.shape[axis], self.strides[axis]
             if type(item) is builtins.slice:
-                start, count, step = (0, size, 1) if item == _ALL else self._run(axis, item)
+                start, stop, step = item.start, item.stop, item.step
+                if step is None and type(start) is type(stop) is int and 0 <= start <= stop <= size:
+                    count, step = stop - start, 1
+                else:
+                    start, count, step = (0, size, 1) if start is stop is step is None else self._run(axis, item)
                 shape.append(count)
                 strides.append(stride * step)
                 offset += start * stride

@@ -61,7 +61,7 @@ class RunTimeOffset(NamedTuple):
 class View:
     """Immutable. The element at a position lies `offset + position · strides` elements into the tensor."""
 
-    __slots__ = ("element", "offset", "run_time", "shape", "storage", "strides")
+    __slots__ = ("_access", "element", "offset", "run_time", "shape", "storage", "strides")
 
     def __init__(
         self,
@@ -78,6 +78,7 @@ class View:
         self.strides = strides
         self.offset = offset
         self.run_time = run_time
+        self._access: Access | None = None
 
     @classmethod
     def of(cls, tensor: Tensor) -> Self:
@@ -115,6 +116,11 @@ class View:
         return self.storage.nbytes // self.element.itemsize
 
     def access(self) -> Access:
+        if self._access is None:
+            self._access = self._as_access()
+        return self._access
+
+    def _as_access(self) -> Access:
         if 0 in self.shape:  # Kernels take empty views for a core with no work, and then leave them alone.
             raise self.refuse("empty-slice", "has no elements", "skip the instruction where the slice is empty")
         index = (Expr(self.offset, terms_of(self.shape, self.strides)),)

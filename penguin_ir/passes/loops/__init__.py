@@ -10,6 +10,6 @@ code that traces to the same flat trace folds to the same function.
 """
 
 from penguin_ir.passes.loops.recover import recover_loops
-from penguin_ir.passes.loops.trace import FlatTrace, Templates
+from penguin_ir.passes.loops.trace import FlatTrace, Stencil, Templates
 
-__all__ = ["FlatTrace", "Templates", "recover_loops"]
+__all__ = ["FlatTrace", "Stencil", "Templates", "recover_loops"]

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import functools
+import itertools
 import operator
 import random
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -15,7 +18,10 @@ from penguin_ir.tensor import Tensor
 
 # Digests are linear in the integers, so three of them tell whether all the integers advance evenly.
 MODULUS = 2**61 - 1
-_WEIGHTS = random.Random(0).sample(range(MODULUS), 1024)
+_WEIGHT_COUNT = 256
+_WEIGHTS = random.Random(0).sample(range(MODULUS), _WEIGHT_COUNT)
+
+Floats = tuple[str, ...]
 
 
 @dataclass(eq=False)
@@ -27,7 +33,7 @@ class Family:
 
     pinned: Tensor | None = None
     device_depth: int = 0  # How many device loops its members were allocated inside.
-    members: dict[int, list[Tensor]] = field(default_factory=dict)
+    members: dict[int, list[Tensor]] = field(default_factory=lambda: defaultdict(list))
 
 
 @dataclass(eq=False, slots=True)
@@ -39,6 +45,7 @@ class Node:
     length: int  # In statements of the flat trace.
     statement: Statement | None = None
     families: tuple[Family, ...] = ()
+    floats: Floats = ()
     children: tuple[Node, ...] = ()
     slopes: tuple[int, ...] = ()  # For a loop: how far each integer advances in one iteration.
     trips: int = 0
@@ -53,10 +60,16 @@ class Item(NamedTuple):
 
 
 def item(node: Node, integers: tuple[int, ...], position: int) -> Item:
-    digest = 0
-    for start in range(0, len(integers), len(_WEIGHTS)):
-        digest = digest * _WEIGHTS[-1] + sum(map(operator.mul, integers[start : start + len(_WEIGHTS)], _WEIGHTS))
-    return Item(node, integers, digest % MODULUS, position)
+    digest = sum(map(operator.mul, integers, _WEIGHTS))
+    if len(integers) > _WEIGHT_COUNT:
+        for start in range(_WEIGHT_COUNT, len(integers), _WEIGHT_COUNT):
+            digest = digest * _WEIGHTS[-1] + sum(map(operator.mul, integers[start : start + _WEIGHT_COUNT], _WEIGHTS))
+    return tuple.__new__(Item, (node, integers, digest % MODULUS, position))  # Half the time of `Item(...)`.
+
+
+@functools.cache
+def _flags(tiles: int, others: int) -> tuple[bool, ...]:
+    return (True,) * tiles + (False,) * others
 
 
 class Nodes:
@@ -64,18 +77,23 @@ class Nodes:
 
     def __init__(self) -> None:
         self.known: dict[Any, Node] = {}
+        self._serials = itertools.count()
 
     def _intern(self, key: Any, is_tile: tuple[bool, ...], length: int, **fields: Any) -> Node:
         if key not in self.known:
-            self.known[key] = Node(len(self.known), is_tile, length, **fields)
+            self.known[key] = Node(next(self._serials), is_tile, length, **fields)
         return self.known[key]
 
+    def leaf(self, statement: Statement, families: tuple[Family, ...], floats: Floats, integers: int) -> Node:
+        """A new node for an instruction. Its template sees to it that there is only one."""
+        is_tile = _flags(len(families), integers - len(families))
+        return Node(next(self._serials), is_tile, 1, statement, families, floats)
+
     def statement(
-        self, key: Any, statement: Statement, families: tuple[Family, ...], integers: int, body: Sequence[Item] = ()
+        self, key: Any, statement: Statement, families: tuple[Family, ...], integers: int, body: Sequence[Item]
     ) -> Node:
         children = tuple(child.node for child in body)
-        own = (True,) * len(families) + (False,) * integers
-        is_tile = own + tuple(flag for child in children for flag in child.is_tile)
+        is_tile = _flags(len(families), integers) + tuple(flag for child in children for flag in child.is_tile)
         length = 1 + sum(child.length for child in children)
         return self._intern(
             (key, families, children), is_tile, length, statement=statement, families=families, children=children

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import functools
 import itertools
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,12 +17,14 @@ from penguin_ir.diagnostics import KernelError
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import AxisType
 from penguin_ir.function import Alloc, Axis, Block, DeviceLoop, If, Loop, Statement, walk
-from penguin_ir.passes.loops.nodes import Item, unwrapped
+from penguin_ir.passes.loops.nodes import Item, Node, unwrapped
 from penguin_ir.passes.loops.repeats import Folder
-from penguin_ir.passes.loops.templates import join
+from penguin_ir.passes.loops.templates import Filling, join
 from penguin_ir.passes.loops.trace import FlatTrace, Return
 from penguin_ir.passes.loops.variables import Site, place_variables
 from penguin_ir.tensor import Tensor
+
+_constant = functools.lru_cache(maxsize=4096)(Expr)
 
 
 @dataclass(frozen=True)
@@ -73,31 +76,36 @@ class _Builder:
     """Makes statements whose tensors are not yet known, and fills them in once they are."""
 
     def __init__(self) -> None:
-        self.drafts: list[tuple[Statement, Statement, Sequence[Expr], list[Site]]] = []
+        self.drafts: list[tuple[Statement, Node, Sequence[Expr], list[Site]]] = []
 
     def block(self, items: Sequence[Item], context: _Context) -> Block:
         return [self._statement(item, context) for item in items]
 
     def _statement(self, item: Item, context: _Context) -> Statement:
-        node, values = unwrapped(item.node, [Expr(value) for value in item.integers])
+        node, values = unwrapped(item.node, list(map(_constant, item.integers)))
         nodes, source = context.folder.nodes, context.trace.sources[item.position]
         statement: Statement
+        inner: Sequence[Expr]
         if node.statement is None:
             axis = Axis.over("", AxisType.Sequential, ZERO, Expr(node.trips))
             statement = Loop(axis, [], source=source)
-            values = [value + Expr.of(axis.var) * slope for value, slope in zip(values, node.slopes, strict=True)]
-            children = nodes.children(node, values, item.position)
+            inner = [value + Expr.of(axis.var) * slope for value, slope in zip(values, node.slopes, strict=True)]
+            position = item.position
         else:
             statement = object.__new__(type(node.statement))
-            vars(statement).update({name: [] for name in statement.block_names}, source=source)
-            own = len(values) - sum(len(child.is_tile) for child in node.children)
+            statement.source, own = source, len(values)
+            for name in statement.block_names:
+                setattr(statement, name, [])
+            for child in node.children:
+                own -= len(child.is_tile)
             path = (*context.path, statement)
             sites = [
                 Site(family, number, context.cores, path) for family, number in zip(node.families, values, strict=False)
             ]
-            self.drafts.append((statement, node.statement, values[len(sites) : own], sites))
-            children = nodes.children(node, values[own:], item.position + 1)
+            self.drafts.append((statement, node, values[len(sites) : own], sites))
+            inner, position = values[own:], item.position + 1
         if node.children:
+            children = nodes.children(node, inner, position)
             statement.blocks[0][:] = self.block(context.folder.fold(list(children)), context.inside(statement))
         return statement
 
@@ -125,17 +133,17 @@ class _Builder:
         return body
 
     def finish(self) -> None:
-        for statement, template, integers, sites in self.drafts:
-            tiles = iter(sites)
-
-            def tile(tiles: Iterator[Site] = tiles) -> Any:
-                site = next(tiles)
-                return site.tensor, site.position
-
-            fields = vars(join(template, iter(integers), tile)) | vars(statement)
-            if isinstance(accumulate := fields.get("accumulate"), Predicate) and accumulate.decided() is not None:
-                fields["accumulate"] = accumulate.decided()
-            vars(statement).update(fields)
+        while self.drafts:
+            statement, node, values, sites = self.drafts.pop()
+            assert node.statement is not None
+            integers = iter(values)
+            tiles = [(site.tensor, site.position, next(integers)) for site in sites]
+            fields = join(node.statement, Filling(iter(tiles), integers, iter(node.floats)))
+            if fields.get("accumulate"):
+                is_later = Predicate.of(values[-1] - 1)
+                fields["accumulate"] = is_later if is_later.decided() is None else is_later.decided()
+            fields.update(vars(statement))
+            statement.__dict__ = fields
 
 
 def _for_both(first: Item, second: Item, core: Var, context: _Context) -> Item:

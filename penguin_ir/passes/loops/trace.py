@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from penguin_ir.access import Access
-from penguin_ir.affine import Constraint, Expr, Predicate
 from penguin_ir.diagnostics import Source
 from penguin_ir.function import DeviceLoop, Statement
 from penguin_ir.instructions import Instruction
-from penguin_ir.passes.loops.nodes import Family, Item, Nodes, item
+from penguin_ir.passes.loops.nodes import Family, Floats, Item, Node, Nodes, item
 from penguin_ir.passes.loops.templates import split, split_text
 from penguin_ir.tensor import Tensor
 
@@ -23,12 +22,28 @@ class Return(Statement):
     tiles: tuple[Access, ...]
 
 
+@dataclass(eq=False, slots=True)
+class Template:
+    """Instructions that differ only in their tensors and numbers: the first of them, and their nodes."""
+
+    instruction: Instruction
+    nodes: dict[tuple[tuple[Family, ...], Floats], Node]
+
+
+class Stencil(NamedTuple):
+    """An instruction without its tensors, their offsets and its floats."""
+
+    template: Template
+    integers: list[int]
+    accumulate: bool | None
+
+
 class Templates:
     """What the cores of one launch share, so that the same code on each gives the same nodes."""
 
     def __init__(self) -> None:
         self.nodes = Nodes()
-        self.serials: dict[tuple[Any, ...], int] = {}
+        self.known: dict[tuple[Any, ...], Template] = {}
         self.families: dict[Any, Family] = {}
 
     def pin(self, key: Any, tensor: Tensor) -> Family:
@@ -52,7 +67,7 @@ class FlatTrace:
     def __init__(self, templates: Templates, core: int, check: Callable[[Instruction], None]) -> None:
         self.templates = templates
         self.core = core
-        self.check = check  # Called for each new template, since the rest differ only in offsets.
+        self.check = check  # Not called again where only tensors and integers differ.
         self.sources: list[Source | None] = []
         self.tiles: dict[Tensor, Tile] = {}
         self.device_depths: dict[Tensor, int] = {}
@@ -72,19 +87,42 @@ class FlatTrace:
         self.tiles[family.pinned] = Tile(family, 0, 0)
         return family.pinned
 
-    def add(self, instruction: Instruction) -> None:
-        key, integers, tensors = split(self._counted(instruction))
-        template = tuple(key)
-        serial = self.templates.serials.get(template)
-        if serial is None:
+    def add(self, instruction: Instruction) -> Stencil:
+        """Gives what it takes to `repeat` the instruction."""
+        accumulate = vars(instruction).get("accumulate")
+        if accumulate is not None:
+            vars(instruction)["accumulate"] = True  # The template leaves it to the last integer.
+        parts, tensors, offsets, integers, floats = split(instruction)
+        key = tuple(parts)
+        template = self.templates.known.get(key)
+        if template is None or floats:
             self.check(instruction)
-            serial = self.templates.serials[template] = len(self.templates.serials)
+        if template is None:
+            template = self.templates.known[key] = Template(instruction, {})
+        stencil = Stencil(template, integers, accumulate)
+        self.repeat(stencil, tensors, offsets, tuple(floats), instruction.source)
+        return stencil
+
+    def repeat(
+        self, stencil: Stencil, tensors: list[Tensor], offsets: list[int], floats: Floats, source: Source | None
+    ) -> None:
+        """Adds an instruction again, with other tensors, offsets or floats."""
+        template, integers, accumulate = stencil
         position = len(self.sources)
-        self.sources.append(instruction.source)
-        families, numbers = self._numbered(tensors, serial, position)
-        nodes = self.templates.nodes
-        node = nodes.known.get((serial, families, ())) or nodes.statement(serial, instruction, families, len(integers))
-        self._blocks[-1].append(item(node, (*numbers, *integers), position))
+        self.sources.append(source)
+        families, values = self._numbered(tensors, template, position)
+        values += offsets
+        values += integers
+        if accumulate is not None:
+            # "Earlier matmuls in this group" advances evenly, where the flag does not. `dst` is the first tile.
+            place = tensors[0], offsets[0]
+            count = self._group_lengths[place] = self._group_lengths.get(place, 0) + 1 if accumulate else 0
+            values.append(count)
+        node = template.nodes.get((families, floats))
+        if node is None:
+            node = self.templates.nodes.leaf(template.instruction, families, floats, len(values))
+            template.nodes[families, floats] = node
+        self._blocks[-1].append(item(node, tuple(values), position))
 
     def open(self, statement: Statement) -> None:
         self._starts.append(len(self.sources))
@@ -97,10 +135,10 @@ class FlatTrace:
     def close(self, statement: Statement) -> None:
         """Ends the innermost open statement. A device loop's register is pinned, so the loop never repeats."""
         body = self._blocks.pop()
-        key, integers, tensors = split(statement)
+        key, tensors, offsets, integers, _ = split(statement)
         families, numbers = self._numbered(tensors, type(statement), len(self.sources))
-        node = self.templates.nodes.statement(tuple(key), statement, families, len(integers), body)
-        values = (*numbers, *integers, *(value for child in body for value in child.integers))
+        node = self.templates.nodes.statement(tuple(key), statement, families, len(offsets) + len(integers), body)
+        values = (*numbers, *offsets, *integers, *(value for child in body for value in child.integers))
         self._blocks[-1].append(item(node, values, self._starts.pop()))
 
     def finish(self, returned: list[Access]) -> None:
@@ -109,30 +147,21 @@ class FlatTrace:
         self.close(statement)
 
     def _numbered(self, tensors: list[Tensor], role: Any, position: int) -> tuple[tuple[Family, ...], list[int]]:
-        families, numbers = [], []
-        for slot, tensor in enumerate(tensors):
-            tile = self.tiles.get(tensor) or self._first_use(tensor, (role, slot), position)
+        families: list[Family] = []
+        numbers = []
+        for tensor in tensors:
+            tile = self.tiles.get(tensor) or self._first_use(tensor, role, len(families), position)
             tile.last = position
             families.append(tile.family)
             numbers.append(tile.number)
         return tuple(families), numbers
 
-    def _first_use(self, tensor: Tensor, role: Any, position: int) -> Tile:
+    def _first_use(self, tensor: Tensor, role: Any, slot: int, position: int) -> Tile:
         depth = self.device_depths.get(tensor, 0)
-        words = split_text(tensor.label)[0] if isinstance(tensor.label, str) else ()
-        key = role, tensor.shape, tensor.dtype, words, tensor.placement is None, depth
+        words = tensor.label and split_text(tensor.label)[0]
+        key = role, slot, tensor.shape, tensor.dtype, words, tensor.placement is None, depth
         family = self.templates.families.get(key) or self.templates.families.setdefault(key, Family(None, depth))
-        members = family.members.setdefault(self.core, [])
+        members = family.members[self.core]
         tile = self.tiles[tensor] = Tile(family, len(members), position)
         members.append(tensor)
         return tile
-
-    def _counted(self, instruction: Instruction) -> Instruction:
-        """Restates `accumulate` as "earlier matmuls in this group >= 1", since that count advances evenly."""
-        accumulate = vars(instruction).get("accumulate")
-        if accumulate is not None:
-            dst = instruction.written()[0]
-            place = dst.tensor, dst.index[0].const
-            count = self._group_lengths[place] = self._group_lengths.get(place, 0) + 1 if accumulate else 0
-            vars(instruction)["accumulate"] = Predicate([(Constraint(Expr(count - 1)),)])
-        return instruction

@@ -77,6 +77,8 @@ def _values(expr: Expr) -> list[int]:
 
 def _webs(sites: list[Site]) -> Iterator[list[Site]]:
     """Groups the sites that are joined by the tiles they share."""
+    if all(site.number is sites[0].number for site in sites):
+        return iter([sites])
     leaders = list(range(len(sites)))
 
     def leader(at: int) -> int:
@@ -140,20 +142,18 @@ def _variable(web: list[Site], scope: list[Var], core: Var) -> Tensor:
         offsets = list(range(offsets[0], offsets[-1] + 1))
         positions = {site.number: site.number - base - offsets[0] for site in web}
     family, cores = web[0].family, sorted({core for site in web for core in site.cores})
-    example = family.members[web[0].cores[0]][web[0].number.const]
-    tensor = (
-        dataclasses.replace(example, shape=(len(offsets), *example.shape), par_dim=1)
-        if positions
-        else dataclasses.replace(example)
-    )
+    tensor = example = family.members[web[0].cores[0]][web[0].number.const]
+    if positions:
+        tensor = dataclasses.replace(example, shape=(len(offsets), *example.shape), par_dim=1)
     if example.placement or example.label:
+        tensor = dataclasses.replace(tensor)
         numbers = np.add.outer(_over(base, scope), offsets).ravel().tolist()
         members = [_member(family, at, number) for at in cores for number in numbers]
         variables = [core] * (len(cores) > 1) + scope
         shape = (*(var.high + 1 for var in variables), len(offsets))
         _generalise(tensor, members, shape, [*map(Expr.of, variables), tile_index(0, len(offsets))])
     for site in web:
-        site.tensor, site.position = tensor, positions.get(site.number)
+        site.tensor, site.position = tensor, positions[site.number] if positions else None
     return tensor
 
 

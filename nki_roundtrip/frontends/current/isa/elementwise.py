@@ -7,6 +7,7 @@ from typing import Any
 from nki_roundtrip.frontends.current.isa import constants
 from nki_roundtrip.frontends.current.isa.releases import inserted
 from nki_roundtrip.frontends.current.operands import emit, optional_tile, optional_value, tile, tile_or_number
+from nki_roundtrip.frontends.current.repeats import repeatable
 from nki_roundtrip.frontends.current.tensor import NkiTensor
 from nki_roundtrip.frontends.values import alu_op, choice, operator, optional_op
 from penguin_ir import Access, dtypes
@@ -27,6 +28,7 @@ def _operand(value: Any, op: ALUOpcode, parameter: str) -> Access | Number:
     return 0.0 if value is None and op in UNARY_OPS else tile_or_number(value, parameter)
 
 
+@repeatable
 @inserted("engine", before=str)
 def activation(
     dst: NkiTensor,
@@ -125,10 +127,12 @@ def exponential(
     emit(instruction, name)
 
 
+@repeatable
 def reciprocal(dst: NkiTensor, data: NkiTensor, name: str | None = None) -> None:
     emit(ir.ReciprocalOp(dst=tile(dst, "dst"), data=tile(data, "data")), name)
 
 
+@repeatable
 def tensor_tensor(
     dst: NkiTensor,
     data1: NkiTensor,
@@ -147,6 +151,7 @@ def tensor_tensor(
     emit(instruction, name)
 
 
+@repeatable
 def tensor_scalar(
     dst: NkiTensor,
     data: NkiTensor,
@@ -186,6 +191,7 @@ def _is_address_arithmetic(op: ir.TensorScalarPtrOp) -> bool:
     )
 
 
+@repeatable
 @inserted("reduce_cmd", "reduce_op", "reduce_res", before=str)
 def scalar_tensor_tensor(
     dst: NkiTensor,
@@ -227,6 +233,7 @@ def scalar_tensor_tensor(
     emit(instruction, name)
 
 
+@repeatable
 @inserted("reduce_cmd", "reduce_init", "reduce_res_negate", before=str)
 def tensor_scalar_reduce(
     dst: NkiTensor,

@@ -6,12 +6,14 @@ from typing import Any
 
 from nki_roundtrip.frontends.current.isa import constants
 from nki_roundtrip.frontends.current.operands import emit, integers, tile
+from nki_roundtrip.frontends.current.repeats import repeatable
 from nki_roundtrip.frontends.current.tensor import NkiTensor
 from nki_roundtrip.frontends.values import choice
 from penguin_ir import instructions as ir
 from penguin_ir.enums import Engine, PerfMode
 
 
+@repeatable
 def nc_matmul(
     dst: NkiTensor,
     stationary: NkiTensor,
@@ -42,6 +44,7 @@ def nc_matmul(
     emit(instruction, name)
 
 
+@repeatable
 def nc_transpose(
     dst: NkiTensor, data: NkiTensor, engine: constants.engine = constants.engine.unknown, name: str | None = None
 ) -> None:

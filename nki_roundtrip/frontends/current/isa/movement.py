@@ -7,12 +7,14 @@ from typing import Any
 from nki_roundtrip.frontends.current.isa import constants
 from nki_roundtrip.frontends.current.isa.releases import inserted
 from nki_roundtrip.frontends.current.operands import emit, integer, integers, optional_integer, tile
+from nki_roundtrip.frontends.current.repeats import repeatable
 from nki_roundtrip.frontends.current.tensor import NkiTensor
 from nki_roundtrip.frontends.values import choice, number
 from penguin_ir import instructions as ir
 from penguin_ir.enums import DgeMode, Engine, OobMode
 
 
+@repeatable
 @inserted("priority", before=constants.oob_mode)
 def dma_copy(
     dst: NkiTensor,
@@ -34,6 +36,7 @@ def dma_copy(
     emit(instruction, name)
 
 
+@repeatable
 @inserted("priority", before=constants.dge_mode)
 def dma_transpose(
     dst: NkiTensor,
@@ -58,6 +61,7 @@ def dma_transpose(
     emit(instruction, name)
 
 
+@repeatable
 def tensor_copy(
     dst: NkiTensor, src: NkiTensor, engine: constants.engine = constants.engine.unknown, name: str | None = None
 ) -> None:

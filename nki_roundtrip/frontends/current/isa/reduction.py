@@ -6,12 +6,14 @@ from typing import Any
 
 from nki_roundtrip.frontends.current.isa import constants
 from nki_roundtrip.frontends.current.operands import emit, integers, optional_value, tile, tile_or_number
+from nki_roundtrip.frontends.current.repeats import repeatable
 from nki_roundtrip.frontends.current.tensor import NkiTensor
 from nki_roundtrip.frontends.values import alu_op, choice
 from penguin_ir import instructions as ir
 from penguin_ir.enums import ReduceCmd
 
 
+@repeatable
 def tensor_reduce(
     dst: NkiTensor,
     op: Any,
