@@ -48,7 +48,6 @@ _RANDOM = (
     *(ir.RandomSeedOp, ir.RandomFillOp, ir.DropoutMaskInst),
     *(ir.RngOp, ir.Rand2Op, ir.SetRngSeedOp, ir.RandSetStateOp, ir.RandGetStateOp),
 )
-# These can leave a part of a destination as it was.
 _PARTIAL = (
     *(ir.TensorCopyPredicated, ir.CustomOp, ir.ExtendedInst, ir.QuantizeMXOp, ir.NonzeroWithCountOp),
     *(ir.AllGatherVOp, ir.AllToAllVOp, ir.TopKOp),
@@ -136,10 +135,11 @@ def effects(instruction: Instruction) -> Iterator[Effect]:
         yield Effect(Access.whole(RANDOM_STATE), None, is_unmasked)
     if isinstance(instruction, ir.CoreBarrierOp):  # It brings in what the other core wrote.
         yield Effect(instruction.data, None)
-    yield from (Effect(access, None, is_unmasked and not _is_partial(instruction)) for access in written)
+    yield from (Effect(access, None, is_unmasked and not may_write_partly(instruction)) for access in written)
 
 
-def _is_partial(instruction: Instruction) -> bool:
+def may_write_partly(instruction: Instruction) -> bool:
+    """Whether it can leave a part of a destination as it was, even with no mask."""
     if isinstance(instruction, ir.StreamShuffleInst):
         return any(isinstance(entry, Expr) or entry == 255 for entry in instruction.shuffle_mask)
     return isinstance(instruction, _PARTIAL) or getattr(instruction, "oob_mode", None) is OobMode.skip
