@@ -11,7 +11,10 @@ from nki_roundtrip.tracing.arguments import map_tensors
 from nki_roundtrip.tracing.kernel import Kernel
 from penguin_ir import Dialect, Function, KernelError
 from penguin_ir.diagnostics import KernelTypeError
+from printer.notebook import mime_bundle
 from simulator import Callback
+
+Function._repr_mimebundle_ = mime_bundle
 
 
 def _launch(kernel: Kernel, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> launch.Launch:

@@ -207,6 +207,9 @@ class Function:
     result: Any = None
     directives: tuple[Directive, ...] = ()
 
+    # How IPython and Jupyter show it. This package cannot import the printer, so `nki_roundtrip` supplies it.
+    _repr_mimebundle_: ClassVar[Callable[..., dict[str, str]]]
+
     def results(self) -> list[Access]:
         return list(_leaves(self.result))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import json
 import linecache
-from importlib import resources
+from pathlib import Path
 from string import Template
 
 from printer.dumps.graph import Graph, is_declaration
@@ -41,4 +41,4 @@ def _cut(lines: list[str]) -> list[str]:
 
 
 def _asset(name: str) -> str:
-    return resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
