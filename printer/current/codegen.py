@@ -179,7 +179,10 @@ class CurrentCodegen(NkiCodegen):
         if not self.lines[-1].endswith(":"):
             self.write_line()
         with self.names.scope():
-            self.write_line(f"def {body}({self.declare(loop.register)}):")
+            # A loop on each core may have this register, and the next trace names it after the first of them.
+            counter = self.names.for_user(self.name_of.get(loop.register, loop.register.name))
+            self.name_of[loop.register] = counter
+            self.write_line(f"def {body}({counter}):")
             with self.indented():
                 self.codegen_block(loop.body)
                 if isinstance(loop, DeviceWhile):

@@ -155,3 +155,23 @@ def test_cores_must_exchange_tiles_of_one_shape():
 def test_one_core_has_nobody_to_send_to():
     with pytest.raises(rt.KernelError, match="names core 1, and the kernel is launched on 1"):
         rt.trace(nki.jit(lambda x: swapped(0, nl.load(x))), X[0])
+
+
+@pytest.mark.parametrize("nests_on_core_0", [False, True])
+def test_device_loops_on_both_cores(nests_on_core_0):
+    def body(core, tile):
+        def repeat(depth):
+            def step(index):
+                repeat(depth - 1) if depth else nisa.tensor_scalar(tile, tile, nl.bitwise_xor, 1)
+
+            nl.fori_loop(0, 3, step)
+
+        repeat(nests_on_core_0 and core == 0)
+        repeat(0)
+        repeat(0)
+        return tile
+
+    assert_array_equal(launch(on_each_core(body), X), X ^ 1)
+    text = rt.to_source(rt.trace(on_each_core(body), X))
+    assert "register_alloc" not in text
+    assert ("if core ==" in text) == nests_on_core_0

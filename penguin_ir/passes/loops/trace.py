@@ -69,7 +69,7 @@ class FlatTrace:
         """Makes a tensor the one that every core knows by this key, and gives that one."""
         family = self.templates.pin(key, tensor)
         assert family.pinned is not None
-        self.tiles[family.pinned] = Tile(family, 0, 0)
+        self.tiles[family.pinned] = self.tiles[tensor] = Tile(family, 0, 0)
         return family.pinned
 
     def add(self, instruction: Instruction) -> None:
