@@ -97,6 +97,12 @@ class Access(NamedTuple):
         return self.is_identity or self.flat_index() == row_major_index(self.shape)
 
     @property
+    def chooses_rows(self) -> bool:
+        """Whether run-time indices alone say where each position along axis 0 lies."""
+        is_static = any(axis.position == 0 for expr in self.index for axis in expr.tile_axes())
+        return not is_static and 0 in self.used_axes()
+
+    @property
     def par_dim(self) -> int | None:
         """Which of `dims` runs over partitions; None in HBM, or if a reshape has mixed it with another."""
         tensor = self.tensor

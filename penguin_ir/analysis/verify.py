@@ -181,8 +181,8 @@ def _check_placement(instruction: Instruction, operand: Operand, access: Access)
         )
     if memory.on_chip and access.partitions > PARTITIONS:
         raise _too_many_partitions(f"the tile {access.shape} of `{name}`", access.partitions)
-    is_one_offset = access.indirect_stride and not any(indices.used_axes() for _, indices in access.indirect)
-    if access.indirect and not (operand.may_be_indirect or is_one_offset):
+    # In `nki`, any operand may move by one offset or have its columns chosen. Only some may have their rows chosen.
+    if access.indirect and not operand.may_be_indirect and (not access.indirect_stride or access.chooses_rows):
         instruction.require_direct(operand.name)
 
 

@@ -196,6 +196,11 @@ class Instruction(Statement):
     def refuse(self, code: str, problem: str, fix: str) -> KernelError:
         return KernelError(code, f"{self.mnemonic}: {problem}", fix, self.source)
 
+    def require_target(self, target: Target, oldest: Target, what: str = "it") -> None:
+        if target.generation < oldest.generation:
+            problem = f"{what} needs {oldest.name} or later, and the target is {target.name}"
+            raise self.refuse("unsupported-target", problem, f"trace for {oldest.name}")
+
     def require_op(self, name: str, allowed: Collection[Enum]) -> None:
         value = getattr(self, name)
         if value is not None and value not in allowed:

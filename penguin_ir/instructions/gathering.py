@@ -13,12 +13,6 @@ from penguin_ir.tensor import Shape
 _MOST_SOURCES = 16
 
 
-def require_target(instruction: Instruction, target: Target, oldest: Target, what: str = "it") -> None:
-    if target.generation < oldest.generation:
-        problem = f"{what} needs {oldest.name} or later, and the target is {target.name}"
-        raise instruction.refuse("unsupported-target", problem, f"trace for {oldest.name}")
-
-
 class DMAComputeOp(Instruction, mnemonic="dma_compute", engines=(Engine.dma,)):
     """Sums its sources, each times its scale, in float32. What `dst` held counts only if it is a source."""
 
@@ -63,6 +57,6 @@ class NonzeroWithCountOp(Instruction, mnemonic="nonzero_with_count", engines=(En
         return self.src.partitions, self.src.free_size + 1
 
     def check(self, target: Target) -> None:
-        require_target(self, target, TRN2)
+        self.require_target(target, TRN2)
         self.require_dtype("src", [dtypes.float32, dtypes.int32])
         self.require_dtype("dst", [dtypes.int32])

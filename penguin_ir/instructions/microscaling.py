@@ -10,7 +10,6 @@ from penguin_ir.access import Access
 from penguin_ir.affine import Expr, Predicate
 from penguin_ir.enums import ALUOpcode, Dialect, Engine
 from penguin_ir.instructions.base import PSUM, SBUF, Instruction, Layout, reads, writes
-from penguin_ir.instructions.gathering import require_target
 from penguin_ir.targets import PSUM_BANK_BYTES, PSUM_BANKS, STATIONARY_FREE_MAX, TRN3, Target
 from penguin_ir.tensor import Shape
 
@@ -50,7 +49,7 @@ class QuantizeMXOp(Instruction, mnemonic="quantize_mx", engines=(Engine.vector,)
     dialects = (Dialect.nki,)
 
     def check(self, target: Target) -> None:
-        require_target(self, target, TRN3)
+        self.require_target(target, TRN3)
         self.require_dtype("src", [dtypes.bfloat16, dtypes.float16])
         self.require_dtype("dst", _FLOAT8_X4)
         self.require_free_size("src", 4 * self.dst.free_size, 4 * self.dst.free_size)
@@ -83,7 +82,7 @@ class MatMulMXOp(Instruction, mnemonic="nc_matmul_mx", engines=(Engine.tensor,))
         return self.stationary.free_size, self.moving.free_size
 
     def check(self, target: Target) -> None:
-        require_target(self, target, TRN3)
+        self.require_target(target, TRN3)
         self.require_dtype("dst", [dtypes.float32, dtypes.bfloat16])
         for name in ("stationary", "moving"):
             self.require_dtype(name, [*_FLOAT8_X4, dtypes.float4_e2m1fn_x4])

@@ -6,7 +6,6 @@ from penguin_ir import dtypes
 from penguin_ir.access import Access
 from penguin_ir.enums import Dialect, Engine, Memory
 from penguin_ir.instructions.base import SBUF, Instruction, Layout, Value, reads, writes
-from penguin_ir.instructions.gathering import require_target
 from penguin_ir.targets import TRN2, TRN3, Target
 
 # A state is six words. The Vector engine keeps four of them in each partition.
@@ -21,7 +20,7 @@ def _check_reach(instruction: Instruction, name: str, engine: Engine) -> None:
 
 
 def _check_state(instruction: Instruction, name: str, engine: Engine, target: Target) -> None:
-    require_target(instruction, target, TRN3 if engine is Engine.vector else TRN2, f"the {engine.name} engine's state")
+    instruction.require_target(target, TRN3 if engine is Engine.vector else TRN2, f"the {engine.name} engine's state")
     instruction.require_dtype(name, [dtypes.uint32])
     instruction.require_free_size(name, RANDOM_STATE_WORDS[engine], RANDOM_STATE_WORDS[engine])
     _check_reach(instruction, name, engine)
@@ -39,7 +38,7 @@ class RngOp(Instruction, mnemonic="rng", engines=_ENGINES):
         self.require_dtype("dst", [dtypes.int8, dtypes.int16, dtypes.int32, dtypes.uint8, dtypes.uint16, dtypes.uint32])
         _check_reach(self, "dst", self.engine)
         if self.engine is Engine.gpsimd:
-            require_target(self, target, TRN2, "the gpsimd engine's generator")
+            self.require_target(target, TRN2, "the gpsimd engine's generator")
 
 
 class Rand2Op(Instruction, mnemonic="rand2", engines=(Engine.vector,)):
@@ -56,7 +55,7 @@ class Rand2Op(Instruction, mnemonic="rand2", engines=(Engine.vector,)):
         return self.dst
 
     def check(self, target: Target) -> None:
-        require_target(self, target, TRN3)
+        self.require_target(target, TRN3)
         if isinstance(self.min, int | float) and isinstance(self.max, int | float) and not self.min < self.max:
             raise self.refuse("invalid-argument", f"min is {self.min} and max is {self.max}", "make min the smaller")
 

@@ -1,3 +1,3 @@
 """Printing for `nki`, from 0.3 on."""
 
-from printer.current import collectives, language_emitters  # noqa: F401
+from printer.current import collectives  # noqa: F401

@@ -1,24 +1,15 @@
-"""The calls of `nki.collectives`, and others that take lists."""
+"""The calls of `nki.collectives`."""
 
 from __future__ import annotations
 
 from penguin_ir import Instruction
 from penguin_ir import instructions as ir
 from printer.codegen import NkiCodegen
-from printer.current.emitters import emitter, isa_call, with_accumulate
+from printer.current.emitters import emitter
 from printer.literals import Call
 
 # Only one `prepare` can wait at a time, so one reserved name serves them all.
 _PREPARED = "ncc_prepared"
-
-emitter(ir.MatMulMXOp)(with_accumulate)
-
-
-@emitter(ir.DMAComputeOp)
-def _dma_compute(out: NkiCodegen, op: ir.DMAComputeOp) -> Call:
-    call = isa_call(out, op)
-    call.keywords["srcs"] = out.value(list(op.srcs))
-    return call
 
 
 @emitter(

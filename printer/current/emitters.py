@@ -78,7 +78,8 @@ def _activation(out: NkiCodegen, op: ir.ActivationOp) -> Call:
     return isa_call(out, op)
 
 
-def with_accumulate(out: NkiCodegen, op: Instruction) -> Call:
+@emitter(ir.MatMulOp, ir.MatMulMXOp)
+def _matmul(out: NkiCodegen, op: Instruction) -> Call:
     """Here a matmul's `accumulate` is None unless it is given."""
     call, accumulate = isa_call(out, op, "accumulate"), vars(op)["accumulate"]
     if accumulate is not None:
@@ -87,7 +88,16 @@ def with_accumulate(out: NkiCodegen, op: Instruction) -> Call:
     return call
 
 
-EMITTERS[ir.MatMulOp] = with_accumulate
+@emitter(ir.DMAComputeOp)
+def _dma_compute(out: NkiCodegen, op: ir.DMAComputeOp) -> Call:
+    call = isa_call(out, op)
+    call.keywords["srcs"] = out.value(list(op.srcs))
+    return call
+
+
+@emitter(ir.DevicePrintOp)
+def _device_print(out: NkiCodegen, op: ir.DevicePrintOp) -> Call:
+    return Call("nl.device_print", [out.value(op.prefix), out.value(op.x)], {})
 
 
 @emitter(ir.RangeSelect)

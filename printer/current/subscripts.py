@@ -25,6 +25,8 @@ def view_text(out: NkiCodegen, access: Access) -> str:
     if access.dtype is not tensor.dtype and can_view:
         base, dims = f"{base}.view({out.dtype(access.dtype)})", (*dims[:-1], row_bytes // access.dtype.itemsize)
     offset, strides = _layout(access)
+    if access.indirect and access.indirect[0][1].used_axes() and not access.chooses_rows:
+        return _indirect(out, access)
     if can_view and not access.indirect:
         for shape in _ways_to_shape(access, dims, strides):
             if (parts := _slices(out, access, shape, offset, strides)) is not None:
@@ -127,6 +129,30 @@ def _pattern(out: NkiCodegen, access: Access, base: str, dims: Shape, is_viewed:
     if not is_viewed:
         call.keywords["dtype"] = out.dtype(access.dtype)
     return f"{base}.{call}"
+
+
+def _indirect(out: NkiCodegen, access: Access) -> str:
+    """`.indirect()`, on the rest of the tile's columns, with the table that its offsets were read from."""
+    (rows, count), offsets = access.shape, access.indirect[0][1]
+    row, step = identity_index(access.shape)[0], access.indirect_stride
+    start, (pitch, _) = _layout(access)
+    width = max(1, (pitch - 1 - (start % pitch).bounds()[1]) // step + 1) if min(pitch, step) > 0 else 1
+    columns = access.index[-1] + identity_index((rows, width))[1] * step
+    data = access._replace(index=(*access.index[:-1], columns), shape=(rows, width), indirect=(), indirect_stride=0)
+    origin, down, across, length = offsets.index[-1], 0, 0, 1
+    for atom, factor in offsets.index[-1].terms:
+        term = Expr(0, ((atom, factor),))
+        if axes := [axis.position for axis in term.tile_axes()]:
+            origin -= term
+            if not isinstance(atom, Quotient):
+                down = factor
+            elif axes == [0]:
+                down = factor // atom.divisor
+            else:
+                across, length = factor, -(-count // atom.divisor)
+    place = origin + row * down + identity_index((rows, length))[1] * across
+    table = offsets._replace(index=(*offsets.index[:-1], place), shape=(rows, length))
+    return f"{view_text(out, data)}.indirect({view_text(out, table)}, num_elem={count})"
 
 
 def _with_stride(base: str, dims: Shape, stride: int, on_chip: bool) -> tuple[str, int]:

@@ -176,3 +176,8 @@ def test_a_gather_of_packed_rows_skips_bad_indices():
     rows = np.array([[9], [1]], np.int32)
     assert gather(table, rows).view(np.uint32).tolist() == [[0, 0], [0xFFFFFFFF, 0x12345679]]
     rt.check(gather, table, rows)
+
+
+def test_a_packed_type_is_found_by_the_type_of_an_array():
+    largest = {nl.float8_e4m3fn_x4: 448, nl.float4_e2m1fn_x4: 6}
+    assert [largest[np.zeros(1, dtype).dtype] for dtype in largest] == [448, 6]

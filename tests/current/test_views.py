@@ -200,6 +200,13 @@ def test_refusal(view_of, message):
         read(view_of, nl.sbuf)
 
 
+def test_a_pattern_may_leave_its_tensor_if_no_instruction_takes_it():
+    def first_of_many(t):
+        return [t.base_tensor.ap([[48, 4], [1, 8]], offset=offset) for offset in range(0, 96, 8)][0]
+
+    np.testing.assert_array_equal(read(first_of_many, nl.sbuf), X[:, 0])
+
+
 @st.composite
 def steps(draw, array, first):
     """One view method, as its name and arguments, and numpy's view to match. Axes before `first` stay in place."""

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from penguin_ir import DType, KernelError, dtypes
 from penguin_ir.dtypes import as_dtype
 
@@ -19,13 +21,15 @@ class dtype:
     def __eq__(self, other: Any) -> bool:
         if isinstance(other, dtype | str):
             return self.name == str(other)
+        if isinstance(other, np.dtype) and other.names:  # The cache of `as_dtype` would come back here.
+            return self.name == other.names[0]
         try:
             return other is not None and self.name == as_dtype(other).name
         except (KernelError, TypeError):
             return False
 
     def __hash__(self) -> int:
-        return hash(self.name)
+        return hash(self.dtype if self.dtype.names else self.name)  # Host code looks packed types up by an array's.
 
     def __repr__(self) -> str:
         return self.name

@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple, NoReturn
 
 from nki_roundtrip.frontends import current
+from nki_roundtrip.frontends.current.indirection import IndirectView
 from nki_roundtrip.frontends.current.strides import extent, restrided, with_inferred_size
 from nki_roundtrip.frontends.current.view import RunTimeOffset, View, as_shape
 from nki_roundtrip.frontends.lookup import unknown_name
-from penguin_ir import Shape
+from penguin_ir import Access, Shape
 from penguin_ir.access import row_major_strides
 from penguin_ir.diagnostics import KernelTypeError, OutOfBoundsError
 from penguin_ir.dtypes import as_dtype
@@ -260,7 +261,7 @@ class NkiTensor(View):
                 )
             shape, offset = (*shape[:-1], shape[-1] * old // new), offset * old // new
             strides = (*(stride * old // new for stride in strides[:-1]), 1)
-        return NkiTensor(self.storage, element, shape, strides, offset, self.run_time)
+        return type(self)(self.storage, element, shape, strides, offset, self.run_time)
 
     reinterpret_cast = view
 
@@ -294,25 +295,16 @@ class NkiTensor(View):
                 strides = (0, *strides[1:])
         if min(shape, default=0) < 1:
             raise self.refuse("invalid-shape", f"is given the pattern {pattern}", "make every count at least 1")
-        view = NkiTensor(self.storage, element, shape, strides, start, run_time)
-        low, high = extent(shape, strides)
-        if run_time is None and (start + low < 0 or start + high >= view.capacity):
-            raise OutOfBoundsError(
-                "tensor-access-out-of-bound",
-                f"the pattern {pattern} at offset {start} reaches elements {start + low} to {start + high} "
-                f"of `{self.storage.name}`, which has {view.capacity} in the shape {self.storage.shape}",
-                "correct the strides, counts or offset",
-            )
-        return view._with(shape, strides, start)
+        return _Pattern(self.storage, element, shape, strides, start, run_time)._with(shape, strides, start)
 
-    def indirect(self, index: View, num_elem: int | None = None) -> NoReturn:
-        raise self.refuse(
-            "unsupported-feature", "is given `.indirect()`, which is not supported", "gather with nisa.local_gather"
-        )
+    def indirect(self, index: View, num_elem: int | None = None) -> IndirectView:
+        return IndirectView(self.reshape((self.shape[0], -1)), index, num_elem)
 
     @property
     def data(self) -> NkiTensor:
         return self  # So that code written for a tile of a grid also takes a plain tensor.
+
+    base_tensor = data  # nki-library asks this of plain tensors as well as of its own views.
 
     def get_pattern(self) -> list[list[int]]:
         return [[stride, size] for stride, size in zip(self.strides, self.shape, strict=True)]
@@ -335,3 +327,21 @@ class NkiTensor(View):
 
     def __getattr__(self, name: str) -> NoReturn:
         unknown_name("a tensor", name, dir(NkiTensor))
+
+
+class _Pattern(NkiTensor):
+    """What `.ap()` gives. Its bounds are checked on use, as kernels make patterns for tiles that they then skip."""
+
+    __slots__ = ()
+
+    def access(self) -> Access:
+        access = super().access()
+        low, high = (self.offset + reach for reach in extent(self.shape, self.strides))
+        if self.run_time is None and (low < 0 or high >= self.capacity):
+            raise OutOfBoundsError(
+                "tensor-access-out-of-bound",
+                f"the pattern {self.get_pattern()} at offset {self.offset} reaches elements {low} to {high} "
+                f"of `{self.storage.name}`, which has {self.capacity} in the shape {self.storage.shape}",
+                "correct the strides, counts or offset",
+            )
+        return access

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from nki_roundtrip.frontends.current.isa import constants
+from nki_roundtrip.frontends.current.isa.releases import inserted
 from nki_roundtrip.frontends.current.operands import emit, integer, tile
 from nki_roundtrip.frontends.current.tensor import NkiTensor
 from nki_roundtrip.frontends.values import alu_op, choice, number
@@ -23,6 +24,7 @@ def tiles(values: Any, parameter: str) -> tuple[Access, ...]:
     return tuple(tile(value, f"each of {parameter}") for value in values)
 
 
+@inserted("oob_mode", before=str)
 def dma_compute(
     dst: NkiTensor,
     srcs: list[NkiTensor],

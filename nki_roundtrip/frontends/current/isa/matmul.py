@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from nki_roundtrip.frontends.current.indirection import for_tensor_engine
 from nki_roundtrip.frontends.current.isa import constants
 from nki_roundtrip.frontends.current.operands import emit, integers, tile
 from nki_roundtrip.frontends.current.tensor import NkiTensor
@@ -28,9 +29,9 @@ def nc_matmul(
     if perf_mode is None or isinstance(perf_mode, str):  # Before 0.3 it was a string.
         perf_mode = constants.matmul_perf_mode.__members__.get(perf_mode or "none", perf_mode)
     instruction = ir.MatMulOp(
-        dst=tile(dst, "dst"),
-        stationary=tile(stationary, "stationary"),
-        moving=tile(moving, "moving"),
+        dst=for_tensor_engine(dst, "dst"),
+        stationary=for_tensor_engine(stationary, "stationary"),
+        moving=for_tensor_engine(moving, "moving"),
         is_stationary_onezero=bool(is_stationary_onezero),
         is_moving_onezero=bool(is_moving_onezero),
         is_transpose=bool(is_transpose),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from nki_roundtrip.frontends.current.indirection import for_tensor_engine
 from nki_roundtrip.frontends.current.operands import emit, integers, tile
 from nki_roundtrip.frontends.current.tensor import NkiTensor
 from penguin_ir import instructions as ir
@@ -27,11 +28,11 @@ def nc_matmul_mx(
     name: str | None = None,
 ) -> None:
     instruction = ir.MatMulMXOp(
-        dst=tile(dst, "dst"),
-        stationary=tile(stationary, "stationary"),
-        moving=tile(moving, "moving"),
-        stationary_scale=tile(stationary_scale, "stationary_scale"),
-        moving_scale=tile(moving_scale, "moving_scale"),
+        dst=for_tensor_engine(dst, "dst"),
+        stationary=for_tensor_engine(stationary, "stationary"),
+        moving=for_tensor_engine(moving, "moving"),
+        stationary_scale=for_tensor_engine(stationary_scale, "stationary_scale"),
+        moving_scale=for_tensor_engine(moving_scale, "moving_scale"),
         tile_position=integers(tile_position, "tile_position"),
         tile_size=integers(tile_size, "tile_size"),
         accumulate=None if accumulate is None else bool(accumulate),
