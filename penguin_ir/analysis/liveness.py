@@ -12,7 +12,7 @@ import functools
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -87,11 +87,28 @@ class Usage:
         """An estimate of the most that is live at once."""
         return self.at(int(self.profile.argmax())) if self.lives else Peak()
 
+    def peak_during(self, statements: Iterable[Statement]) -> Peak:
+        """An estimate of the most that is live while any of these statements runs."""
+        times = sorted(self._fullest[statement] for statement in statements if statement in self._fullest)
+        return self.at(max(times, key=self.profile.__getitem__)) if times else Peak()
+
+    @functools.cached_property
+    def _fullest(self) -> dict[Statement, int]:
+        """For each statement, the first of its runs during which the most is live."""
+        sites = (site for site in self.timeline.sites if self.lives and not isinstance(site.statement, Alloc))
+        return {s.statement: int(times[self.profile[times].argmax()]) for s in sites if (times := s.times()).size}
+
+    @functools.cached_property
+    def _periods(self) -> Array:
+        """Every life's first and last time, and its place in `lives`."""
+        columns = [np.stack([own.first, own.last, np.full_like(own.first, at)]) for at, own in enumerate(self.lives)]
+        return np.concatenate([np.zeros((3, 0), np.int64), *columns], axis=1)
+
     def at(self, time: int) -> Peak:
-        holders = []
-        for own in self.lives:
-            if tiles := np.count_nonzero((own.first <= time) & (time <= own.last)):
-                holders.append(Holder(own.tensor, own.source, int(tiles), int(tiles) * self._amount(own.tensor)))
+        first, last, owners = self._periods
+        found, counts = np.unique(owners[(first <= time) & (time <= last)], return_counts=True)
+        live = zip((self.lives[at] for at in found), counts.tolist(), strict=True)
+        holders = [Holder(own.tensor, own.source, tiles, tiles * self._amount(own.tensor)) for own, tiles in live]
         return self._peak(int(self.profile[time]), time, holders)
 
     @functools.cached_property

@@ -1,5 +1,7 @@
 // A pane of numbered lines of Python. Text only ever reaches the page as text nodes.
 
+const INDENT_SHOWN = 8, GUTTER_CHARACTERS = 5;
+
 function element(tag, className = "", ...children) {
   const made = document.createElement(tag);
   if (className) made.className = className;
@@ -68,6 +70,11 @@ class Code {
   }
 
   reveal(number) {
-    if (this.lines[number - 1]) reveal(this.lines[number - 1]);
+    const line = this.lines[number - 1];
+    if (!line) return;
+    reveal(line);
+    // Deep in a nest of loops, half of the pane would be indentation.
+    const indent = line.textContent.search(/\S/), gutter = parseFloat(getComputedStyle(line, "::before").width);
+    this.root.parentElement.scrollLeft = (indent - INDENT_SHOWN) * gutter / GUTTER_CHARACTERS;
   }
 }

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import itertools
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterator
 
 from penguin_ir import Block, If, Instruction, Memory, Region, Statement
 from penguin_ir.analysis.dependence import Edge, Kind
+from penguin_ir.cost.engines import engine_of
 from penguin_ir.enums import Engine
-from printer.dumps.graph import Graph, engine_of, is_declaration, written_by
+from printer.dumps.graph import Graph, is_declaration, written_by
 from printer.dumps.wording import Wording, one_line
 
 _ENGINE_FILLS = {
@@ -27,6 +30,8 @@ _MEMORY_COLORS = {
     Memory.register: "#9333ea",
 }
 _HEADER_WIDTH = 48
+# A larger graph is laid out in program order, and an edge over more than `_FAR` nodes is written in its sink's label.
+_MOST_FREE_NODES, _FAR, _MOST_NAMED = 120, 12, 4
 
 
 def to_dot(graph: Graph) -> str:
@@ -34,6 +39,14 @@ def to_dot(graph: Graph) -> str:
     wording = Wording(graph)
     edges = [edge for edge in graph.edges if edge.kind.carries_values]
     connected = {statement for edge in edges for statement in (edge.source, edge.sink)}
+    # A loop that reads a tile needs a node for the edge to end at.
+    drawn = (s for s in graph.statements if s in connected or not (s.blocks or is_declaration(s)))
+    nodes = {statement: position for position, statement in enumerate(drawn)}
+    is_large = len(nodes) > _MOST_FREE_NODES
+    near: list[Edge] = []
+    far: dict[Statement, list[Edge]] = defaultdict(list)
+    for edge in edges:
+        (far[edge.sink] if is_large and abs(nodes[edge.sink] - nodes[edge.source]) > _FAR else near).append(edge)
 
     def cluster(name: str, header: str, owner: Statement, inside: list[str]) -> Iterator[str]:
         style = "rounded,dashed" if isinstance(owner, If | Region) else "rounded,filled"
@@ -45,11 +58,10 @@ def to_dot(graph: Graph) -> str:
 
     def lines(block: Block) -> Iterator[str]:
         for statement in graph.within(block):
-            if not statement.blocks and not is_declaration(statement):
-                yield _node(wording, statement)
+            own = [_node(wording, statement, far[statement])] if statement in nodes else []
+            if not statement.blocks:
+                yield from own
             for position, nested in enumerate(statement.blocks):
-                # A loop that reads a tile needs a node for the edge to end at.
-                own = [_node(wording, statement)] if statement in connected and not position else []
                 if inside := own + list(lines(nested)):
                     header = "else, of " * position + wording.title(statement)
                     yield from cluster(f"{graph.ids[statement]}_{position}", header, statement, inside)
@@ -60,18 +72,31 @@ def to_dot(graph: Graph) -> str:
         'node [shape=box, style="rounded,filled", fontname="Helvetica", fontsize=10, margin="0.1,0.04", height=0.3];',
         "edge [arrowsize=0.6];",
         *lines(graph.body),
-        *dict.fromkeys(_edge(graph, edge) for edge in edges),
+        *dict.fromkeys(_edge(graph, edge) for edge in near),
+        *(_program_order(graph, list(nodes), near) if is_large else ()),
         _legend(graph),
     ]
     return "\n".join([f"digraph {_quoted(graph.function.name)} {{", *(f"  {line}" for line in body), "}", ""])
 
 
-def _node(wording: Wording, statement: Statement) -> str:
+def _program_order(graph: Graph, nodes: list[Statement], edges: list[Edge]) -> Iterator[str]:
+    """Unseen edges that put each node below the one before. Left alone, Graphviz sets unrelated work side by side."""
+    for earlier, later in itertools.pairwise(nodes):
+        yield f"n{graph.ids[earlier]} -> n{graph.ids[later]} [style=invis];"
+
+
+def _node(wording: Wording, statement: Statement, far: list[Edge]) -> str:
     graph = wording.graph
     is_instruction = isinstance(statement, Instruction)
     tiles = statement.written() if isinstance(statement, Instruction) else written_by(statement)
     rows = [f"{graph.ids[statement]}: {wording.title(statement)}"]
     rows += [wording.subject(statement) + "".join(f" {tile.dtype}{list(tile.shape)}" for tile in tiles[:1])]
+    sources: dict[str, dict[int, None]] = defaultdict(dict)
+    for edge in far:
+        sources[graph.name(edge.tensor)][graph.ids[edge.source]] = None
+    for name, ids in sources.items():
+        listed = ["…"] * (len(ids) > _MOST_NAMED) + [str(number) for number in ids][-_MOST_NAMED:]
+        rows.append(f"{name} from {', '.join(listed)}")
     fill = _ENGINE_FILLS.get(engine_of(statement), "white") if isinstance(statement, Instruction) else "white"
     color = next((_MEMORY_COLORS[tensor.memory] for tensor in written_by(statement)), "black")
     tooltip = _quoted(wording.statement(statement), *[str(statement.source)] * bool(statement.source))

@@ -148,7 +148,8 @@ class Graph {
       if (this.curves.has(style + d)) continue;
       const path = shape("path", style, { d });
       this.curves.set(style + d, { path, from, to });
-      this.canvas.append(path);
+      if (path.classList.contains("far")) this.canvas.prepend(path);
+      else this.canvas.append(path);
     }
   }
 

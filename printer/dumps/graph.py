@@ -8,8 +8,6 @@ from collections.abc import Iterator
 
 from penguin_ir import Alloc, Block, DeviceLoop, Function, Instruction, KernelError, Statement, Tensor, walk
 from penguin_ir.analysis.dependence import Argument, Edge, dependences
-from penguin_ir.enums import Engine
-from penguin_ir.instructions import TransposeOp
 from printer.dumps.listing import Listing
 
 
@@ -73,11 +71,3 @@ def touched_by(statement: Statement) -> Iterator[Tensor]:
 def is_declaration(statement: Statement) -> bool:
     """Whether it only allocates. No edge touches such a statement, so the drawings leave it out."""
     return isinstance(statement, Alloc) and statement.fill is None and statement.tensor.constant is None
-
-
-def engine_of(instruction: Instruction) -> Engine:
-    """The engine that was asked for, or else the usual one. A DMA's `engine` only starts it."""
-    asked: Engine = getattr(instruction, "engine", Engine.unknown)
-    if isinstance(instruction, TransposeOp):
-        return Engine.tensor if instruction.needs_tensor_engine else Engine.vector
-    return instruction.engines[0] if asked is Engine.unknown or instruction.engines[0] is Engine.dma else asked

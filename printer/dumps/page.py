@@ -8,11 +8,12 @@ import linecache
 from pathlib import Path
 from string import Template
 
+from printer.dumps.charts import charts_of
 from printer.dumps.graph import Graph, is_declaration
 from printer.dumps.record import record_of, short_path
 from printer.dumps.wording import Wording
 
-_SCRIPTS = ("code.js", "graph.js", "panels.js", "page.js")
+_SCRIPTS = ("code.js", "graph.js", "charts.js", "panels.js", "page.js")
 _LONGEST_LINE = 2000  # A constant's line can be megabytes long.
 
 
@@ -27,6 +28,7 @@ def to_html(graph: Graph) -> str:
     files = dict.fromkeys(at.file for s in graph.statements if s.source for at in [*s.source.stack()][::-1])
     record["files"] = [{"name": short_path(file), "lines": _cut(linecache.getlines(file))} for file in files]
     record["printed"] = _cut(graph.listing.text.removesuffix("\n").split("\n"))
+    record["charts"] = charts_of(graph)
     return Template(_asset("page.html")).substitute(
         title=html.escape(wording.heading()),
         style=_asset("page.css"),

@@ -6,6 +6,8 @@ const MOST_LISTED = 50;
 const PANELS = [
   { title: "Selection", draw: selectionPanel },
   { title: "Tensors", draw: tensorsPanel },
+  { title: "Engines", draw: enginesPanel },
+  { title: "Memory", draw: memoryPanel },
 ];
 
 function link(text, action) {
@@ -47,7 +49,7 @@ function selectionPanel(page) {
     element("span", "note", place.function),
   ]);
   const columns = [stack, edges("Depends on", "sink", "source"), edges("Comes before", "source", "sink")];
-  return [element("p", "ir", statement.text), element("div", "columns", ...columns)];
+  return [element("p", "ir", statement.text, ...costOf(page, statement)), element("div", "columns", ...columns)];
 }
 
 function tensorsPanel(page) {

@@ -10,7 +10,8 @@ from typing import Any
 from penguin_ir import Access, Alloc, If, Instruction, Loop, Statement, Tensor
 from penguin_ir.affine import ALWAYS
 from penguin_ir.analysis.dependence import Argument
-from printer.dumps.graph import Graph, engine_of, touched_by
+from penguin_ir.cost.engines import engine_of
+from printer.dumps.graph import Graph, touched_by
 from printer.dumps.wording import Wording
 
 # Raised when a key goes or changes its meaning. New keys may come at any time.

@@ -22,10 +22,11 @@ from penguin_ir import (
 )
 from penguin_ir.affine import ALWAYS, Expr, Predicate, TileAxis, Var
 from penguin_ir.analysis.dependence import Argument, Return
+from penguin_ir.cost.engines import engine_of
 from penguin_ir.function import Directive, Hints
 from penguin_ir.tensor import Lookup, Text
 from printer import literals
-from printer.dumps.graph import Graph, engine_of, written_by
+from printer.dumps.graph import Graph, written_by
 
 _OPERATOR_FIELDS = ("op", "op0", "op1")
 
