@@ -3,6 +3,7 @@
 import ast
 import dataclasses
 import linecache
+from unittest import mock
 
 import numpy as np
 import numpy_nki
@@ -10,6 +11,7 @@ from kernel_statements import Statements
 
 import nki_roundtrip as rt
 from nki_roundtrip import launch, roundtrip
+from simulator import batching
 
 IMPORTS = {
     "beta1": "import neuronxcc.nki as nki, neuronxcc.nki.isa as nisa, neuronxcc.nki.language as nl\n"
@@ -72,6 +74,9 @@ class Case:
         if expected is not None:
             self._compare("the step-by-step executor", simulate(function, fast=False), expected)
             self._compare("the fast executor", fast, expected)
+            # With room for only a few tiles, these small loops are cut into chunks as large ones are.
+            with mock.patch.multiple(batching, _IN_CACHE=40, _BESIDE_MATMUL=40):
+                self._compare("the fast executor, in chunks,", simulate(function), expected)
         return expected is not None
 
     def _compare(self, who, results, expected):

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 FLOATS = ["float32"] * 10 + ["bfloat16"] * 3 + ["float16", "float8_e4m3", "float8_e5m2"]
-DTYPES = FLOATS + ["float32"] * 8 + ["int32", "int32", "int16", "int8", "uint32", "uint16", "uint8"]
+INTEGERS = {"int32": 4, "uint32": 4, "int16": 2, "uint16": 2, "int8": 1, "uint8": 1}  # With their sizes.
+DTYPES = [*FLOATS, *INTEGERS]
 INPUT_SHAPE = (16, 48)
 
 
@@ -60,7 +61,7 @@ class Writer:
         self.count = 0
         # Some kernels keep to what can be batched, or most loops would have a statement that cannot.
         self.oddness = self.pick([0, 0, 0.3, 1])
-        self.dtypes = self.pick([["float32"], FLOATS, DTYPES])
+        self.dtypes = self.pick([["float32"], ["float32"], FLOATS, DTYPES, DTYPES, list(INTEGERS)])
 
     def chance(self, probability):
         return self.random.random() < probability
@@ -97,7 +98,17 @@ class Writer:
         self.parameters[name] = (*self.grid, *shape), dtype
         self.results.append(name)
         program = "".join(f"{pid.name}, " for pid in self.ids)
-        self.scopes[0].tensors.append(Tensor(name, shape, dtype, "shared_hbm", program=program))
+        self.keep(Tensor(name, shape, dtype, "shared_hbm", program=program))
+
+    def keep(self, tensor):
+        """Lets later statements use a tensor, and perhaps its bytes as another type too."""
+        self.scopes[-1].tensors.append(tensor)
+        if tensor.dtype in INTEGERS and not tensor.blocks and tensor.shape[1] % 4 == 0 and self.chance(0.6):
+            dtype = self.pick(list(INTEGERS))
+            shape = tensor.shape[0], tensor.shape[1] * INTEGERS[tensor.dtype] // INTEGERS[dtype]
+            self.scopes[-1].tensors.append(
+                tensor._replace(name=f"{tensor.name}.view(nl.{dtype})", shape=shape, dtype=dtype)
+            )
 
     def output(self, shape, dtype, stem="out"):
         """A place in a new result that no other iteration or program writes."""
@@ -154,7 +165,7 @@ class Writer:
     def view(self, tensor, shape):
         """Some `shape` elements of a tensor, often the very ones that an earlier statement used."""
         earlier = [view for view in self.visible("views") if view.tensor is tensor and view.shape == shape]
-        if earlier and self.chance(0.6):
+        if earlier and self.chance(0.5):
             return self.pick(earlier)
         if tensor.shape == shape and not tensor.program and self.chance(0.8):
             return self.whole(tensor, self.offset(tensor.blocks - 1, 1) if tensor.blocks else None)
@@ -167,7 +178,7 @@ class Writer:
         leading = f"{self.offset(tensor.blocks - 1, 1)}, " if tensor.blocks else tensor.program
         step = self.pick([1, 1, 1, 1, 2, 3, -1]) if 3 * columns <= width else 1
         span = abs(step) * (columns - 1) + 1
-        row = self.offset(height - rows, rows) if "hbm" in tensor.buffer else "0"
+        row = self.offset(height - rows, rows) if "hbm" in tensor.buffer else self._quadrant(height - rows)
         column = self.offset(width - span, self.pick([span, 1]) if step > 1 else span)
         if step < 0 or self.chance(0.25):
             first = f"{column} + {span - 1}" if step < 0 else column
@@ -183,6 +194,9 @@ class Writer:
             return f"{reshaped}[nl.ds({row}, {rows}), {half}, nl.ds({column}, {columns})]"
         free = f"nl.ds({column}, {columns})" if step == 1 else f"{column} : {column} + {span} : {step}"
         return f"{tensor.name}[{leading}{row} : {row} + {rows}, {free}]"
+
+    def _quadrant(self, room):
+        return f"32 * ({self.offset(room // 32, 1)})" if room >= 32 else "0"
 
     def axes(self, shape):
         return f"nl.arange({shape[0]})[:, None]", f"nl.arange({shape[1]})[None, :]"

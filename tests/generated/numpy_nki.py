@@ -4,7 +4,6 @@ Python runs every loop and program. A tile is a flat array and the position of e
 """
 
 import contextlib
-import functools
 import itertools
 import math
 from types import SimpleNamespace
@@ -23,13 +22,17 @@ class Inexact(Exception):
     """The result depends on the order of a sum or on the sign of a NaN, so no bits are the only right ones."""
 
 
+def ordered(values):
+    if np.isnan(values).any():
+        raise Inexact
+    return values
+
+
 def cast(values, dtype):
     values = np.asarray(values)
     if values.dtype == dtype or dtype.kind not in "iu":
         return values if values.dtype == dtype else values.astype(np.float32).astype(dtype)
-    wide = values.astype(np.float32).astype(np.float64)
-    if np.isnan(wide).any():
-        raise Inexact
+    wide = ordered(values.astype(np.float32).astype(np.float64))
     return np.clip(np.rint(wide), np.iinfo(dtype).min, np.iinfo(dtype).max).astype(dtype)
 
 
@@ -91,11 +94,17 @@ class Tile:
             self.write(tensor_tensor(self, other, np.add, self.dtype))
         return self
 
+    def __add__(self, other):
+        return Tile.of(alu(np.add, self, other))
+
+    def __mul__(self, other):
+        return Tile.of(alu(np.multiply, self, other))
+
     def reshape(self, shape):
         return self.at(self.positions.reshape(shape))
 
     def view(self, dtype):
-        return Tile(self.flat.view(dtype), self.positions, self.written, self.buffer)
+        return Tile.of(self.flat.view(dtype).reshape(*self.shape[:-1], -1), self.buffer)
 
     def ap(self, pattern, offset=0, vector_offset=None, scalar_offset=None, indirect_dim=0):
         rows = next((index.read() for index in (vector_offset, scalar_offset) if index), 0)
@@ -178,7 +187,7 @@ def plain(compute):
 
 def tensor_reduce(call, op, data, axis, negate=False):
     result = reduce(op, np.where(call.mask, f32(data), f32(IDENTITY[op])), axis)
-    return -result if negate else result
+    return (-result if negate else result).reshape(len(result), -1)
 
 
 FOLDS = [tensor_reduce]
@@ -233,16 +242,15 @@ nisa = SimpleNamespace(
     activation=plain(activation),
     activation_reduce=plain(activation),
     affine_select=plain(affine_select),
-    dma_compute=plain(lambda srcs, reduce_op: functools.reduce(reduce_op, map(f32, srcs))),
+    dma_compute=plain(lambda srcs, reduce_op: alu(reduce_op, *srcs)),
     dma_copy=copy,
     dma_transpose=plain(lambda src: src.read().T),
     iota=instruction(iota),
-    max8=plain(lambda src: np.sort(cast(src.read(), DTYPES["int32"]) * 0 + f32(src))[:, :-9:-1]),
+    max8=plain(lambda src: np.sort(ordered(f32(src)))[:, :-9:-1]),
     memset=instruction(lambda call, value, shape=None: np.full(shape or call.dst.shape, value)),
     nc_matmul=nc_matmul,
     nc_n_gather=plain(gather),
     nc_transpose=plain(lambda data: data.read().T),
-    reciprocal=plain(lambda data: 1 / f32(data)),
     register_alloc=SimpleNamespace,
     register_load=lambda dst, src: setattr(dst, "value", src.read().item()),
     scalar_tensor_tensor=plain(tensor_scalar),
@@ -255,7 +263,7 @@ nisa = SimpleNamespace(
     tensor_tensor_scan=plain(tensor_tensor_scan),
 )
 _NUMPY_NAMES = """add subtract multiply maximum minimum equal not_equal less less_equal greater greater_equal
-logical_and logical_or bitwise_and bitwise_or bitwise_xor abs square sign copy exp tanh sin arctan arange"""
+bitwise_and bitwise_or bitwise_xor abs square sign copy exp tanh arctan arange"""
 nl = SimpleNamespace(
     **DTYPES,
     **{name: getattr(np, name) for name in _NUMPY_NAMES.split()},
@@ -281,7 +289,7 @@ nt = SimpleNamespace(mutable_tensor=None, scalar=lambda tile: tile.read().item()
 
 def run(definition, grid, arrays):
     """The arrays that a kernel returns, given the source of its `def`."""
-    namespace = {"nl": nl, "nisa": nisa, "nt": nt, "np": np}
+    namespace = {"nl": nl, "nisa": nisa, "nt": nt, "np": np, "nki": SimpleNamespace(compiler=nl)}
     exec(definition, namespace)
     tensors = [Tile.of(array.copy(), "shared_hbm") for array in arrays]
     launch.shared, launch.summed = [], 0.0
