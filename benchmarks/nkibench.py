@@ -3,8 +3,6 @@
 import runpy
 from statistics import geometric_mean
 
-import numpy as np
-
 import nki_roundtrip as rt
 from benchmarks.measure import best, heading, ms, peak_bytes, require_close, row, times
 from nki_roundtrip.roundtrip import arrays_in
@@ -22,7 +20,7 @@ def compare(path):
     (reference,) = path.parent.parent.glob(f"reference/{name}_numpy_*.py")
     task, kernel = runpy.run_path(str(reference)), runpy.run_path(str(path))["kernel"]
     inputs = task["get_inputs"]()
-    arguments = [np.ascontiguousarray(array) for array in task["transform_to_nki_inputs"](inputs)]
+    arguments = task["transform_to_nki_inputs"](inputs)
     (plain, ours), (expected, found) = best(lambda: task["forward"](*inputs), lambda: kernel(*arguments), repeats=2)
     for result, wanted in zip(task["transform_nki_outputs"](found, expected), arrays_in(expected), strict=True):
         require_close(name, result, wanted, 2e-5)
