@@ -203,6 +203,8 @@ class _Analysis:
                 yield from self._allocation(statement)
             elif isinstance(statement, Region):
                 yield from self.summaries(statement.body)
+            elif isinstance(statement, If) and (holds := statement.condition.decided()) is not None:
+                yield from self.summaries(statement.body if holds else statement.orelse)
             elif isinstance(statement, If):
                 yield self._branch(statement)
             elif isinstance(statement, Return):

@@ -20,7 +20,7 @@ import numpy as np
 
 from penguin_ir import instructions as ir
 from penguin_ir.access import Access, row_major_strides
-from penguin_ir.affine import ALWAYS, ZERO, Expr, TileAxis, Var, tile_index
+from penguin_ir.affine import ZERO, Expr, TileAxis, Var, tile_index
 from penguin_ir.analysis.timeline import Site, Timeline
 from penguin_ir.diagnostics import Source
 from penguin_ir.dtypes import Array
@@ -135,7 +135,7 @@ class Usage:
         """Where the placed tile that reaches furthest ends, which is certain."""
         best = Peak()
         for own in self.lives:
-            if own.address is not None and (ends := self._extents(own)[1]).max() > best.amount:
+            if own.address is not None and (ends := self.extents(own)[1]).max() > best.amount:
                 holder = Holder(own.tensor, own.source, 1, self._amount(own.tensor))
                 best = self._peak(int(ends.max()), int(own.first[ends.argmax()]), [holder])
         return best
@@ -147,13 +147,14 @@ class Usage:
     def _amount(self, tensor: Tensor) -> int:
         return -(-tile_bytes(tensor) // self._unit)
 
-    def _extents(self, lives: Lives) -> tuple[Array, Array]:
+    def extents(self, lives: Lives) -> tuple[Array, Array]:
+        """Where each life of a placed tensor begins and ends, in this memory's unit."""
         assert lives.address is not None
         return lives.address // self._unit, -(-(lives.address + tile_bytes(lives.tensor)) // self._unit)
 
     def _occupied(self) -> Iterator[tuple[Array, Array, int]]:
         """For each run of addresses that no placed tile divides: the periods when it is in use, and its length."""
-        placed = [np.stack([own.first, own.last, *self._extents(own)]) for own in self.lives if own.address is not None]
+        placed = [np.stack([own.first, own.last, *self.extents(own)]) for own in self.lives if own.address is not None]
         if not placed:
             return
         table = np.concatenate(placed, axis=1)
@@ -240,7 +241,7 @@ def _overwrites(statement: Statement, access: Access) -> bool:
     tensor = access.tensor
     return (
         access.size * access.dtype.itemsize == tile_bytes(tensor) * tensor.shape[tensor.par_dim]
-        and statement.mask == ALWAYS
+        and statement.mask.decided() is True
         and not any(read.tensor is tensor or read.indirect for read in statement.read())
         and not access.indirect
     )

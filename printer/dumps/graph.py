@@ -7,21 +7,40 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from penguin_ir import Alloc, Block, DeviceLoop, Function, Instruction, KernelError, Statement, Tensor, walk
-from penguin_ir.analysis.dependence import Argument, Edge, dependences
+from penguin_ir.analysis.dependence import Argument, Dependences, Edge, dependences
 from printer.dumps.listing import Listing
 
 
 class Graph:
-    """Statements keep their numbers whatever the focus."""
+    """Statements keep their numbers whatever the focus. Nothing is analysed until it is asked for."""
 
     def __init__(self, function: Function, focus: str | None = None) -> None:
         self.function, self.focus = function, focus
         self.listing = Listing(function)
-        self.body, edges = dependences(function)
-        self.ids = {statement: number for number, statement in enumerate(walk(self.body))}
-        self.parents = {child: parent for parent in self.ids for block in parent.blocks for child in block}
-        self.shown = set(self.ids) if focus is None else self._needed_for(focus, edges)
-        self.edges = [edge for edge in edges if edge.source in self.shown and edge.sink in self.shown]
+
+    @functools.cached_property
+    def _dependences(self) -> Dependences:
+        return dependences(self.function)
+
+    @property
+    def body(self) -> Block:
+        return self._dependences.body
+
+    @functools.cached_property
+    def ids(self) -> dict[Statement, int]:
+        return {statement: number for number, statement in enumerate(walk(self.body))}
+
+    @functools.cached_property
+    def parents(self) -> dict[Statement, Statement]:
+        return {child: parent for parent in self.ids for block in parent.blocks for child in block}
+
+    @functools.cached_property
+    def shown(self) -> set[Statement]:
+        return set(self.ids) if self.focus is None else self._needed_for(self.focus, self._dependences.edges)
+
+    @functools.cached_property
+    def edges(self) -> list[Edge]:
+        return [edge for edge in self._dependences.edges if edge.source in self.shown and edge.sink in self.shown]
 
     @functools.cached_property
     def statements(self) -> list[Statement]:
