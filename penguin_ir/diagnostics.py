@@ -20,6 +20,10 @@ class Source(NamedTuple):
     code: CodeType
     offset: int
     caller: Source | None = None
+    twin: Source | None = None  # Core 1's place, for a statement that two cores share.
+
+    def on_core(self, core: int) -> Source:
+        return self.twin if core and self.twin else self
 
     @property
     def file(self) -> str:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import dataclasses
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
+from nki_roundtrip.tracing.edges import Edge, edge_hints
 from nki_roundtrip.tracing.loop_names import name_loops
 from nki_roundtrip.tracing.tracer import Tracer, active, environment
 from penguin_ir import (
@@ -33,13 +34,17 @@ def current_core() -> CoreCodegen:
 class CoreCodegen(Tracer):
     """Records one core's instructions in the order that they run."""
 
-    def __init__(self, function: Function, core: int, has_grid: bool, templates: Templates) -> None:
+    def __init__(
+        self, function: Function, core: int, has_grid: bool, templates: Templates, edges: Collection[Edge]
+    ) -> None:
         super().__init__(function)
         self.core = core
         self.has_grid = has_grid
         self.trace = FlatTrace(templates, core, lambda instruction: check_operands(instruction, function.target))
         self.latest: tuple[Instruction, Stencil]
         self.calls: dict[tuple[Any, ...], Any] = {}  # What the front end remembers of calls that it has seen.
+        self.edges: set[Edge] = set()
+        self.edge_hints = edge_hints(edges)
         self.open: list[Statement] = []
         self._made_inside: list[list[Tensor]] = []  # For each open device loop.
         self._expired: set[Tensor] = set()
@@ -63,6 +68,8 @@ class CoreCodegen(Tracer):
 
     def emit(self, instruction: Instruction) -> None:
         instruction.source = self.here()
+        if self.edge_hints:
+            instruction.hints += self.edge_hints.get(len(self.trace.sources), ())
         if self._expired:
             self._require_in_scope(access.tensor for access in instruction.accesses())
         self.latest = instruction, self.trace.add(instruction)
@@ -118,10 +125,17 @@ def _core_count(outline: Function) -> int:
 
 def trace_cores(outline: Function, run: Callable[[Tracer], Any]) -> Function:
     axis = GridAxis.over("core", ((_core_count(outline), AxisType.Shard),))
-    function, templates = dataclasses.replace(outline, grid=(axis,)), Templates()
+    function = dataclasses.replace(outline, grid=(axis,))
     has_grid = bool(outline.grid) or axis.size > 1
-    codegens = [CoreCodegen(function, core, has_grid, templates) for core in range(axis.size)]
-    result, *_ = [codegen.finish(run(codegen)) for codegen in codegens]
+
+    def trace(edges: Sequence[Collection[Edge]]) -> tuple[list[CoreCodegen], Any]:
+        templates = Templates()
+        codegens = [CoreCodegen(function, core, has_grid, templates, own) for core, own in enumerate(edges)]
+        return codegens, [codegen.finish(run(codegen)) for codegen in codegens][0]
+
+    codegens, result = trace([()] * axis.size)
+    if any(codegen.edges for codegen in codegens):  # An instruction cannot change once it is in the trace.
+        codegens, result = trace([codegen.edges for codegen in codegens])
     function.body, tiles = recover_loops([codegen.trace for codegen in codegens], axis.var, function.parameters)
     returned = iter(tiles)
     function.result = map_result(result, Access, lambda _: next(returned))

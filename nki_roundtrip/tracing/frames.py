@@ -73,7 +73,7 @@ def source_below(root: FrameType | None, skipped: int = 0) -> Source | None:
     source = None
     while frames:
         frame = frames.pop()
-        source = tuple.__new__(Source, (frame.f_code, frame.f_lasti, source))  # Half the time of `Source(...)`.
+        source = tuple.__new__(Source, (frame.f_code, frame.f_lasti, source, None))  # Half the time of `Source(...)`.
     return source
 
 

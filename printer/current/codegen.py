@@ -34,6 +34,12 @@ from printer.literals import Call
 _ASSIGNMENTS = ir.ScalarLoadOp, ir.ScalarArithOp, ir.RankIdOp, ir.RingRankIdOp
 
 
+def _edge(hint: str, handle: str, earlier: str) -> Call:
+    order, _, kind = hint.partition("_")
+    consumer, producer = (handle, earlier) if order == "after" else (earlier, handle)
+    return Call(f"{consumer}.depends_on", [producer], {"kind": f"nisa.dependency.{kind}"} if kind else {})
+
+
 class CurrentCodegen(NkiCodegen):
     reserved_names = spelling.RESERVED_NAMES
     dtype_map = spelling.DTYPES
@@ -45,6 +51,7 @@ class CurrentCodegen(NkiCodegen):
         self._constants: list[str] = []
         self._modules = {"numpy as np", "nki", "nki.isa as nisa", "nki.language as nl"}
         self._list_index = ""
+        self._handles = ""
         self._assigned = {op.dst.tensor for op in walk(function.body) if isinstance(op, _ASSIGNMENTS)}
         self._views: dict[Access, str] = {}
 
@@ -60,8 +67,15 @@ class CurrentCodegen(NkiCodegen):
             with self.indented():
                 if function.grid[0].size > 1:
                     self.write_line(f"{self.declare(function.grid[0].var)} = nl.program_id(0)")
+                if any("handle" in dict(op.hints) for op in walk(function.body) if isinstance(op, Instruction)):
+                    self._handles = self.names.for_printer("handles")
+                    self.write_line(f"{self._handles} = {{}}")
                 self.codegen_block(function.body)
                 self.codegen_return()
+            for directive in function.directives:
+                self.write_gap()
+                edges = self.value([edge for _, edge in directive.arguments])
+                self.write_line(f"{name} = {name}.{directive.name}({edges})")
             self._codegen_launch(name)
         self.write_line("import os")
         self.write_line()
@@ -113,13 +127,7 @@ class CurrentCodegen(NkiCodegen):
 
     def codegen(self, statement: Statement) -> None:
         if isinstance(statement, Instruction):
-            self.require_destination(statement)
-            call = emit(self, statement)
-            for name, value in statement.hints:
-                call.keywords[name] = self.value(value)
-            if type(statement).__module__ == ir.RankIdOp.__module__:
-                self._modules.add("nki.collectives as ncc")
-            self.write_line(str(call))
+            self._codegen_instruction(statement)
         elif isinstance(statement, Alloc):
             self._codegen_allocation(statement.tensor)
         elif isinstance(statement, Loop):
@@ -131,6 +139,22 @@ class CurrentCodegen(NkiCodegen):
         else:
             assert isinstance(statement, Region)
             self._codegen_region(statement)
+
+    def _codegen_instruction(self, instruction: Instruction) -> None:
+        self.require_destination(instruction)
+        if type(instruction).__module__ == ir.RankIdOp.__module__:
+            self._modules.add("nki.collectives as ncc")
+        call, handle, edges = emit(self, instruction), "", []
+        for name, value in instruction.hints:
+            if name == "name":
+                call.keywords[name] = self.value(value)
+            elif name == "handle":
+                handle = f"{self._handles}[{self.value(value)}]"
+            else:
+                edges.append(_edge(name, handle, f"{self._handles}[{self.value(value)}]"))
+        self.write_line(f"{handle} = {call}" if handle else str(call))
+        for edge in edges:
+            self.write_line(str(edge))
 
     def _codegen_region(self, region: Region) -> None:
         name, keywords = region.directive.name, {key: self.value(value) for key, value in region.directive.arguments}

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from penguin_ir import KernelError
 from penguin_ir import instructions as ir
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import ALUOpcode
@@ -54,11 +55,12 @@ def exchange(
     message = messages[source]
     if (message.to, message.pipe) != (core, pipe):
         waits, sends = ("" if number is None else f" on pipe {number}" for number in (pipe, message.pipe))
-        there = "" if message.sender is op else f" ({message.sender.source})"  # A body for both has one line.
-        raise op.refuse(
+        here, there = (at.source and at.source.on_core(id_) for at, id_ in ((op, core), (message.sender, source)))
+        raise KernelError(
             "deadlock",
-            f"core {core} waits for core {source}{waits}, which sends to core {message.to}{sends}{there}",
+            f"core {core} waits for core {source}{waits}, which sends to core {message.to}{sends} ({there})",
             "make each core's recv_from_rank the core that sends to it, and use the pipes in the same order",
+            here,
         )
     received = message.tile
     if (received.shape, received.dtype) != (src.shape, src.dtype):

@@ -123,7 +123,17 @@ def different_partners(core, tile):
     return tile
 
 
-@pytest.mark.parametrize("body", [barrier_against_sendrecv, different_pipes, different_partners])
+def lines_that_fold_into_one(core, tile):
+    if core == 0:
+        nisa.sendrecv(tile, tile, 1, 1, pipe_id=0)
+    else:
+        nisa.sendrecv(tile, tile, 0, 0, pipe_id=1)
+    return tile
+
+
+@pytest.mark.parametrize(
+    "body", [barrier_against_sendrecv, different_pipes, different_partners, lines_that_fold_into_one]
+)
 def test_a_deadlock_names_the_line_of_each_core(body):
     with pytest.raises(rt.KernelError) as caught:
         launch(on_each_core(body), X)

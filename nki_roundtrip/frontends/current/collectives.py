@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, NoReturn
 
+from nki_roundtrip.frontends.current.handles import NkiInstruction
 from nki_roundtrip.frontends.current.isa.gathering import tiles
 from nki_roundtrip.frontends.current.language import NKIObject
 from nki_roundtrip.frontends.current.operands import emit, integer, integers, optional_integer, tile
@@ -25,8 +26,8 @@ from penguin_ir.diagnostics import KernelTypeError
 Tensors = list[NkiTensor]
 Variable = ir.AllGatherVOp | ir.AllToAllVOp
 
-# For each core that is being traced, the `prepare` that awaits its `trigger`.
-_prepared: weakref.WeakKeyDictionary[CoreCodegen, Variable] = weakref.WeakKeyDictionary()
+# For each core that is being traced, where the `prepare` that is waiting stands, and its `trigger`.
+_prepared: weakref.WeakKeyDictionary[CoreCodegen, tuple[int, Variable]] = weakref.WeakKeyDictionary()
 
 
 class rg_partition_op(Enum):
@@ -87,8 +88,8 @@ def all_reduce(
     op: Any,
     priority: int | None = None,
     name: str | None = None,
-) -> None:
-    emit(ir.CollectiveReduceOp(op=alu_op(op, "op"), **_common(srcs, dsts, replica_group, priority)), name)
+) -> NkiInstruction:
+    return emit(ir.CollectiveReduceOp(op=alu_op(op, "op"), **_common(srcs, dsts, replica_group, priority)), name)
 
 
 def all_gather(
@@ -98,9 +99,9 @@ def all_gather(
     collective_dim: int,
     priority: int | None = None,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     dim = integer(collective_dim, "collective_dim")
-    emit(ir.AllGatherOp(collective_dim=dim, **_common(srcs, dsts, replica_group, priority)), name)
+    return emit(ir.AllGatherOp(collective_dim=dim, **_common(srcs, dsts, replica_group, priority)), name)
 
 
 def reduce_scatter(
@@ -111,9 +112,9 @@ def reduce_scatter(
     op: Any,
     priority: int | None = None,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     dim, common = integer(collective_dim, "collective_dim"), _common(srcs, dsts, replica_group, priority)
-    emit(ir.ReduceScatterOp(collective_dim=dim, op=alu_op(op, "op"), **common), name)
+    return emit(ir.ReduceScatterOp(collective_dim=dim, op=alu_op(op, "op"), **common), name)
 
 
 def all_to_all(
@@ -123,9 +124,9 @@ def all_to_all(
     collective_dim: int,
     priority: int | None = None,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     dim = integer(collective_dim, "collective_dim")
-    emit(ir.AllToAllOp(collective_dim=dim, **_common(srcs, dsts, replica_group, priority)), name)
+    return emit(ir.AllToAllOp(collective_dim=dim, **_common(srcs, dsts, replica_group, priority)), name)
 
 
 def _variable_length(kind: type[Variable], phase: ir.Phase | None) -> Any:
@@ -138,7 +139,7 @@ def _variable_length(kind: type[Variable], phase: ir.Phase | None) -> Any:
         has_rdispls: bool = False,
         priority: int | None = None,
         name: str | None = None,
-    ) -> Variable | None:
+    ) -> NkiInstruction:
         metadata = tile(metadata_tensor, "metadata_tensor")
         instruction = kind(
             metadata_tensor=metadata,
@@ -148,13 +149,11 @@ def _variable_length(kind: type[Variable], phase: ir.Phase | None) -> Any:
             **_common(srcs, dsts, replica_group, priority),
         )
         trigger = copy.copy(instruction)
-        emit(instruction, name)
-        if phase is None:
-            return None
-        if _prepared.setdefault(current_core(), trigger) is not trigger:
-            raise instruction.refuse("invalid-argument", "an earlier prepare is still waiting", "trigger that first")
         trigger.phase = "trigger"
-        return trigger
+        handle = emit(instruction, name)
+        if phase and _prepared.setdefault(handle.core, (handle.position, trigger))[1] is not trigger:
+            raise instruction.refuse("invalid-argument", "an earlier prepare is still waiting", "trigger that first")
+        return handle
 
     collective.__qualname__ = collective.__name__ = kind.mnemonic + "_prepare" * bool(phase)
     return collective
@@ -166,31 +165,32 @@ all_gather_v_prepare = _variable_length(ir.AllGatherVOp, "prepare")
 all_to_all_v_prepare = _variable_length(ir.AllToAllVOp, "prepare")
 
 
-def _trigger(kind: type[Variable], prepare_instr: Variable, name: str | None) -> None:
-    if not isinstance(prepare_instr, kind) or _prepared.pop(current_core(), None) is not prepare_instr:
+def _trigger(kind: type[Variable], prepare_instr: NkiInstruction, name: str | None) -> NkiInstruction:
+    position, trigger = _prepared.pop(current_core(), (None, None))
+    if not isinstance(trigger, kind) or getattr(prepare_instr, "position", None) != position:
         problem = f"{kind.mnemonic}_trigger is not given the prepare that is waiting"
         raise KernelError("invalid-argument", problem, f"pass what {kind.mnemonic}_prepare returned, once")
-    emit(prepare_instr, name)
+    return emit(trigger, name)
 
 
-def all_gather_v_trigger(prepare_instr: Variable, name: str | None = None) -> None:
-    _trigger(ir.AllGatherVOp, prepare_instr, name)
+def all_gather_v_trigger(prepare_instr: NkiInstruction, name: str | None = None) -> NkiInstruction:
+    return _trigger(ir.AllGatherVOp, prepare_instr, name)
 
 
-def all_to_all_v_trigger(prepare_instr: Variable, name: str | None = None) -> None:
-    _trigger(ir.AllToAllVOp, prepare_instr, name)
+def all_to_all_v_trigger(prepare_instr: NkiInstruction, name: str | None = None) -> NkiInstruction:
+    return _trigger(ir.AllToAllVOp, prepare_instr, name)
 
 
 def collective_permute(
     srcs: Tensors, dsts: Tensors, source_target_pairs: Any, priority: int | None = None, name: str | None = None
-) -> None:
+) -> NkiInstruction:
     instruction = ir.CollectivePermuteOp(
         srcs=tiles(srcs, "srcs"),
         dsts=tiles(dsts, "dsts"),
         source_target_pairs=_rank_lists(source_target_pairs, "source_target_pairs"),
         priority=optional_integer(priority, "priority"),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
 def _by_channel(channels: list[Tensors], parameter: str) -> ir.Tiles:
@@ -207,14 +207,14 @@ def collective_permute_implicit(
     channel_ids: Any = (0,),
     priority: int | None = None,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     instruction = ir.RingPermuteOp(
         srcs_by_channel=_by_channel(srcs_by_channel, "srcs_by_channel"),
         dsts_by_channel=_by_channel(dsts_by_channel, "dsts_by_channel"),
         channel_ids=integers(channel_ids, "channel_ids"),
         **_options(replica_group, priority),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
 def collective_permute_implicit_reduce(
@@ -226,7 +226,7 @@ def collective_permute_implicit_reduce(
     channel_ids: Any = (0,),
     priority: int | None = None,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     instruction = ir.RingPermuteReduceOp(
         srcs0_by_channel=_by_channel(srcs0_by_channel, "srcs0_by_channel"),
         srcs1_by_channel=_by_channel(srcs1_by_channel, "srcs1_by_channel"),
@@ -235,7 +235,7 @@ def collective_permute_implicit_reduce(
         channel_ids=integers(channel_ids, "channel_ids"),
         **_options(replica_group, priority),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
 def collective_permute_implicit_current_processing_rank_id(

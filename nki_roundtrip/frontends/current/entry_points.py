@@ -11,6 +11,7 @@ from nki_roundtrip.tracing.cores import trace_cores
 from nki_roundtrip.tracing.kernel import Frontend, Grid, Kernel
 from penguin_ir import AxisType, Dialect, KernelError
 from penguin_ir.diagnostics import KernelTypeError
+from penguin_ir.function import Directive
 from penguin_ir.targets import TRN3, target_named
 
 # These say how to compile, run or report, and have no bearing on what the kernel computes.
@@ -53,6 +54,20 @@ CURRENT = Frontend(
 )
 
 
+class NkiKernel(Kernel):
+    def with_schedule(self, edges: Any) -> Kernel:
+        """Each edge is an instruction's name, then the name or names of those that it must follow."""
+        pairs = [
+            (later, name)
+            for later, earlier in edges
+            for name in (earlier if isinstance(earlier, list | tuple) else [earlier])
+        ]
+        for pair in pairs:
+            if not all(isinstance(name, str) for name in pair):
+                raise KernelTypeError("invalid-argument", f"the schedule has the edge {pair}", "use pairs of names")
+        return self.with_directive(Directive("with_schedule", tuple(("edge", pair) for pair in pairs)))
+
+
 def jit(fn: Any = None, **kwargs: Any) -> Any:
     for name in kwargs.keys() - _OPTIONS:
         raise KernelTypeError(
@@ -60,7 +75,7 @@ def jit(fn: Any = None, **kwargs: Any) -> Any:
         )
 
     def decorate(function: Any) -> Kernel:
-        kernel = function if isinstance(function, Kernel) else Kernel(function, CURRENT)
+        kernel = function if isinstance(function, Kernel) else NkiKernel(function, CURRENT)
         target = kwargs.get("platform_target")
         return kernel.changed(target=target_named(target)) if target else kernel
 

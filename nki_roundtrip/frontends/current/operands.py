@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from nki_roundtrip.frontends import values
+from nki_roundtrip.frontends.current.handles import NkiInstruction
 from nki_roundtrip.frontends.current.view import View
 from nki_roundtrip.tracing.cores import current_core
 from penguin_ir import Access, Instruction
@@ -48,7 +49,9 @@ def integers(items: Any, parameter: str) -> tuple[int, ...]:
     return tuple(integer(item, parameter) for item in (() if items is None else items))
 
 
-def emit(instruction: Instruction, name: str | None = None) -> None:
+def emit(instruction: Instruction, name: str | None = None) -> NkiInstruction:
     if name:
         instruction.hints = (("name", str(name)),)
-    current_core().emit(instruction)
+    core = current_core()
+    core.emit(instruction)
+    return NkiInstruction(core)

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from enum import Enum
 from typing import Any, NamedTuple, ParamSpec
 
+from nki_roundtrip.frontends.current.handles import NkiInstruction
 from nki_roundtrip.frontends.current.tensor import NkiTensor
 from nki_roundtrip.tracing.cores import CoreCodegen
 from nki_roundtrip.tracing.tracer import active
@@ -30,7 +31,7 @@ class _Known(NamedTuple):
     floats: list[int | float]  # For each of its floats, which argument it is, or else its value.
 
 
-def repeatable(function: Callable[P, None]) -> Callable[P, None]:
+def repeatable(function: Callable[P, NkiInstruction]) -> Callable[P, NkiInstruction]:
     """For a function that emits one instruction, and passes each tensor and float to the field of the same name.
 
     No rule may depend on their offsets or values.
@@ -38,7 +39,7 @@ def repeatable(function: Callable[P, None]) -> Callable[P, None]:
     parameters = tuple(inspect.signature(function).parameters)
 
     @functools.wraps(function)
-    def call(*args: Any, **kwargs: Any) -> None:
+    def call(*args: Any, **kwargs: Any) -> NkiInstruction:
         core = active(CoreCodegen)
         values = (*args, *kwargs.values()) if kwargs else args
         parts: list[Any] = [function, *kwargs]
@@ -57,15 +58,17 @@ def repeatable(function: Callable[P, None]) -> Callable[P, None]:
                 return function(*args, **kwargs)
         key = tuple(parts)
         if (known := core.calls.get(key)) is None:
-            function(*args, **kwargs)
-            return _remember(core, key, (*parameters[: len(args)], *kwargs), values)
+            handle = function(*args, **kwargs)
+            _remember(core, key, (*parameters[: len(args)], *kwargs), values)
+            return handle
         stencil, views, floats = known
         tensors, offsets = [], []
         for position in views:
             tensors.append(values[position].storage)
             offsets.append(values[position].offset)
         texts = tuple([(values[at] if type(at) is int else at).hex() for at in floats]) if floats else ()
-        return core.repeat(stencil, tensors, offsets, texts)
+        core.repeat(stencil, tensors, offsets, texts)
+        return NkiInstruction(core)
 
     return call
 
@@ -78,5 +81,6 @@ def _remember(core: CoreCodegen, key: tuple[Any, ...], names: tuple[str, ...], v
     floats = [given.pop(name, field) for name, field in fields.items() if type(field) is float]
     if len(core.calls) > _MOST_REMEMBERED:
         core.calls.clear()
-    if not given:  # Otherwise a float was taken for something else, such as a flag.
+    # A float that is left was taken for something else, such as a flag. Edges differ from one call to the next.
+    if not given and not core.edge_hints:
         core.calls[key] = _Known(stencil, views, floats)

@@ -299,7 +299,11 @@ class NkiTensor(View):
                 strides = (0, *strides[1:])
         if min(shape, default=0) < 1:
             raise self.refuse("invalid-shape", f"is given the pattern {pattern}", "make every count at least 1")
-        return _Pattern(self.storage, element, shape, strides, start, run_time)._with(shape, strides, start)
+        view = NkiTensor(self.storage, element, shape, strides, start, run_time)
+        low, high = extent(shape, strides)
+        if run_time is None and (start + low < 0 or start + high >= view.capacity):
+            view = _StrayPattern(self.storage, element, shape, strides, start)
+        return view._with(shape, strides, start)
 
     def indirect(self, index: View, num_elem: int | None = None) -> IndirectView:
         return IndirectView(self.reshape((self.shape[0], -1)), index, num_elem)
@@ -333,8 +337,8 @@ class NkiTensor(View):
         unknown_name("a tensor", name, dir(NkiTensor))
 
 
-class _Pattern(NkiTensor):
-    """What `.ap()` gives. Its bounds are checked on use, as kernels make patterns for tiles that they then skip."""
+class _StrayPattern(NkiTensor):
+    """Leaves its tensor. That is an error only on use, as kernels make patterns for tiles that they then skip."""
 
     __slots__ = ()
 

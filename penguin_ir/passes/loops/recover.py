@@ -13,7 +13,7 @@ import numpy as np
 
 from penguin_ir.access import Access
 from penguin_ir.affine import ZERO, Expr, Predicate, Var
-from penguin_ir.diagnostics import KernelError
+from penguin_ir.diagnostics import KernelError, Source
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import AxisType
 from penguin_ir.function import Alloc, Axis, Block, DeviceLoop, If, Loop, Statement, walk
@@ -33,9 +33,16 @@ class _Context:
     folder: Folder
     cores: tuple[int, ...]
     path: tuple[Statement, ...] = ()
+    twin: tuple[FlatTrace, int] | None = None  # Core 1's trace, and how much later the same statements stand in it.
 
     def inside(self, statement: Statement) -> _Context:
-        return _Context(self.trace, self.folder, self.cores, (*self.path, statement))
+        return _Context(self.trace, self.folder, self.cores, (*self.path, statement), self.twin)
+
+    def source(self, position: int) -> Source | None:
+        source = self.trace.sources[position]
+        if source is None or self.twin is None:
+            return source
+        return source._replace(twin=self.twin[0].sources[position + self.twin[1]])
 
 
 def recover_loops(
@@ -83,7 +90,7 @@ class _Builder:
 
     def _statement(self, item: Item, context: _Context) -> Statement:
         node, values = unwrapped(item.node, list(map(_constant, item.integers)))
-        nodes, source = context.folder.nodes, context.trace.sources[item.position]
+        nodes, source = context.folder.nodes, context.source(item.position)
         statement: Statement
         inner: Sequence[Expr]
         if node.statement is None:
@@ -114,11 +121,12 @@ class _Builder:
         keys = [
             [(item.node, *itertools.compress(item.integers, item.node.is_tile)) for item in items] for items in folded
         ]
-        shared = _Context(contexts[0].trace, contexts[0].folder, (0, 1))
         body: Block = []
         for is_shared, *parts in _aligned(*keys):
             first, second = (items[part] for items, part in zip(folded, parts, strict=True))
-            if is_shared:
+            if is_shared and first:
+                twin = contexts[1].trace, second[0].position - first[0].position
+                shared = _Context(contexts[0].trace, contexts[0].folder, (0, 1), twin=twin)
                 body += self.block([_for_both(a, b, core, shared) for a, b in zip(first, second, strict=True)], shared)
                 continue
             tests = [

@@ -73,7 +73,7 @@ def split(statement: Statement) -> Parts:
         else:
             key.append(value)
     for name, value in fields.get("hints", ()):
-        words, numbers = split_text(value) if name == "name" else (value, ())
+        words, numbers = split_text(value)
         key.append((name, words))
         parts.integers.extend(numbers)
     return parts
@@ -127,7 +127,7 @@ def join(template: Statement, filling: Filling) -> dict[str, Any]:
         if type(fields[name]) in _COMPOUND:
             fields[name] = _filled(fields[name], varies, filling)
     if hints := fields.get("hints"):
-        fields["hints"] = tuple((name, _named(value, filling) if name == "name" else value) for name, value in hints)
+        fields["hints"] = tuple((name, _named(value, filling)) for name, value in hints)
     return fields
 
 

@@ -2,6 +2,7 @@
 
 from typing import NoReturn
 
+from nki_roundtrip.frontends.current.handles import NkiInstruction, dependency
 from nki_roundtrip.frontends.current.isa.constants import (
     dge_mode,
     dma_engine,
@@ -72,8 +73,10 @@ from nki_roundtrip.frontends.current.isa.selection import (
     tensor_copy_predicated,
     topk,
 )
+from nki_roundtrip.frontends.current.objects import NKIObject
 from nki_roundtrip.frontends.current.registers import VirtualRegister
 from nki_roundtrip.frontends.lookup import unknown_name
+from penguin_ir import KernelError as NkiValidationError
 
 
 def __getattr__(name: str) -> NoReturn:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from nki_roundtrip.frontends.current.handles import NkiInstruction
 from nki_roundtrip.frontends.current.isa import constants
 from nki_roundtrip.frontends.current.operands import emit, integer, integers, tile
 from nki_roundtrip.frontends.current.registers import VirtualRegister, new_register, register_access
@@ -39,17 +40,17 @@ def register_alloc(x: int | None = None) -> VirtualRegister:
     return register
 
 
-def register_move(dst: VirtualRegister, src: Any) -> None:
+def register_move(dst: VirtualRegister, src: Any) -> NkiInstruction:
     value = src.access() if isinstance(src, VirtualRegister) else integer(src, "src")
-    emit(ir.RegisterMoveOp(dst=register_access(dst, "dst"), src=value))
+    return emit(ir.RegisterMoveOp(dst=register_access(dst, "dst"), src=value))
 
 
-def register_load(dst: VirtualRegister, src: NkiTensor) -> None:
-    emit(ir.RegisterLoadOp(dst=register_access(dst, "dst"), src=tile(src, "src")))
+def register_load(dst: VirtualRegister, src: NkiTensor) -> NkiInstruction:
+    return emit(ir.RegisterLoadOp(dst=register_access(dst, "dst"), src=tile(src, "src")))
 
 
-def register_store(dst: NkiTensor, src: VirtualRegister) -> None:
-    emit(ir.RegisterStoreOp(dst=tile(dst, "dst"), src=register_access(src, "src")))
+def register_store(dst: NkiTensor, src: VirtualRegister) -> NkiInstruction:
+    return emit(ir.RegisterStoreOp(dst=tile(dst, "dst"), src=register_access(src, "src")))
 
 
 def require_cores(function: str, cores: tuple[int, ...]) -> None:
@@ -68,7 +69,7 @@ def sendrecv(
     pipe_id: int,
     dma_engine: constants.dma_engine = constants.dma_engine.dma,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     to, source = integers((send_to_rank, recv_from_rank), "a rank")
     require_cores("sendrecv", (to, source))
     instruction = ir.SendRecvOp(
@@ -79,12 +80,12 @@ def sendrecv(
         pipe_id=integer(pipe_id, "pipe_id"),
         dma_engine=choice(DmaEngine, dma_engine, "dma_engine"),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
 def sendrecv_compute(
     src: NkiTensor, dst: NkiTensor, send_to_rank: int, recv_from_rank: int, reduce_op: Any, name: str | None = None
-) -> None:
+) -> NkiInstruction:
     to, source = integers((send_to_rank, recv_from_rank), "a rank")
     require_cores("sendrecv_compute", (to, source))
     instruction = ir.SendRecvComputeOp(
@@ -94,12 +95,12 @@ def sendrecv_compute(
         recv_from_rank=source,
         reduce_op=alu_op(reduce_op, "reduce_op"),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
 def core_barrier(
     data: NkiTensor, cores: Any, engine: constants.engine = constants.engine.gpsimd, name: str | None = None
-) -> None:
+) -> NkiInstruction:
     # AWS's kernels call it on one core too, where there is nobody to wait for, and some write `(0)` for `(0,)`.
     named = integers([cores] if isinstance(cores, int) else cores, "cores")
-    emit(ir.CoreBarrierOp(data=tile(data, "data"), cores=named, engine=choice(Engine, engine, "engine")), name)
+    return emit(ir.CoreBarrierOp(data=tile(data, "data"), cores=named, engine=choice(Engine, engine, "engine")), name)

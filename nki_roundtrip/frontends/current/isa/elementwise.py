@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from nki_roundtrip.frontends.current.handles import NkiInstruction
 from nki_roundtrip.frontends.current.isa import constants
 from nki_roundtrip.frontends.current.isa.releases import inserted
 from nki_roundtrip.frontends.current.operands import emit, optional_tile, optional_value, tile, tile_or_number
@@ -41,7 +42,7 @@ def activation(
     reduce_cmd: constants.reduce_cmd = constants.reduce_cmd.idle,
     engine: constants.engine = constants.engine.scalar,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     instruction = ir.ActivationOp(
         dst=tile(dst, "dst"),
         op=operator(ActivationFunctionType, op, "op"),
@@ -53,7 +54,7 @@ def activation(
         reduce_cmd=choice(ReduceCmd, reduce_cmd, "reduce_cmd"),
         engine=choice(Engine, engine, "engine"),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
 def activation_reduce(
@@ -65,8 +66,8 @@ def activation_reduce(
     bias: Any = None,
     scale: Any = 1.0,
     name: str | None = None,
-) -> None:
-    activation(dst, op, data, bias, scale, reduce_op, reduce_res, constants.reduce_cmd.reset_reduce, name=name)
+) -> NkiInstruction:
+    return activation(dst, op, data, bias, scale, reduce_op, reduce_res, constants.reduce_cmd.reset_reduce, name=name)
 
 
 @inserted("engine", before=str)
@@ -86,7 +87,7 @@ def activate2(
     reduce_cmd: constants.reduce_cmd = constants.reduce_cmd.idle,
     engine: constants.engine = constants.engine.scalar,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     first, second = optional_op(op0, "op0") or ALUOpcode.bypass, optional_op(op1, "op1") or ALUOpcode.bypass
     instruction = ir.Activate2Op(
         dst=tile(dst, "dst"),
@@ -104,7 +105,7 @@ def activate2(
         reduce_cmd=choice(ReduceCmd, reduce_cmd, "reduce_cmd"),
         engine=choice(Engine, engine, "engine"),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
 def exponential(
@@ -115,7 +116,7 @@ def exponential(
     reduce_cmd: constants.reduce_cmd = constants.reduce_cmd.idle,
     reduce_init: Any = 0.0,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     instruction = ir.ExponentialOp(
         dst=tile(dst, "dst"),
         src=tile(src, "src"),
@@ -124,12 +125,12 @@ def exponential(
         reduce_cmd=choice(ReduceCmd, reduce_cmd, "reduce_cmd"),
         reduce_init=tile_or_number(reduce_init, "reduce_init"),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
 @repeatable
-def reciprocal(dst: NkiTensor, data: NkiTensor, name: str | None = None) -> None:
-    emit(ir.ReciprocalOp(dst=tile(dst, "dst"), data=tile(data, "data")), name)
+def reciprocal(dst: NkiTensor, data: NkiTensor, name: str | None = None) -> NkiInstruction:
+    return emit(ir.ReciprocalOp(dst=tile(dst, "dst"), data=tile(data, "data")), name)
 
 
 @repeatable
@@ -140,7 +141,7 @@ def tensor_tensor(
     op: Any,
     engine: constants.engine = constants.engine.unknown,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     instruction = ir.TensorTensorOp(
         dst=tile(dst, "dst"),
         data1=tile(data1, "data1"),
@@ -148,7 +149,7 @@ def tensor_tensor(
         op=alu_op(op, "op"),
         engine=choice(Engine, engine, "engine"),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
 @repeatable
@@ -163,7 +164,7 @@ def tensor_scalar(
     reverse1: bool = False,
     engine: constants.engine = constants.engine.unknown,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     first, second = alu_op(op0, "op0"), optional_op(op1, "op1")
     instruction = ir.TensorScalarPtrOp(
         dst=tile(dst, "dst"),
@@ -177,7 +178,7 @@ def tensor_scalar(
         engine=choice(Engine, engine, "engine"),
     )
     instruction.is_tensor_scalar_addr = _is_address_arithmetic(instruction)
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
 def _is_address_arithmetic(op: ir.TensorScalarPtrOp) -> bool:
@@ -208,7 +209,7 @@ def scalar_tensor_tensor(
     name: str | None = None,
     *,
     dtype: Any = None,  # Some of AWS's own kernels pass it. The type is always that of `dst`.
-) -> None:
+) -> NkiInstruction:
     # Before 0.7 it left the accumulators alone, so it does still unless the call mentions them.
     if reduce_cmd is None:
         sums = reduce_op is not None or reduce_res is not None
@@ -230,7 +231,7 @@ def scalar_tensor_tensor(
         raise instruction.refuse("unsupported-operator", f"reduce_op cannot be {reduce_op.__name__}", "use nl.add")
     if reduce_res is not None:
         instruction.require_op("reduce_cmd", [ReduceCmd.reset_reduce, ReduceCmd.reduce])
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
 @repeatable
@@ -247,7 +248,7 @@ def tensor_scalar_reduce(
     reduce_init: Any = None,
     reduce_res_negate: bool = False,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     first = alu_op(op0, "op0")
     instruction = ir.TensorScalarCacheReduce(
         dst=tile(dst, "dst"),
@@ -261,8 +262,10 @@ def tensor_scalar_reduce(
         reduce_init=optional_value(reduce_init, "reduce_init"),
         reduce_res_negate=bool(reduce_res_negate),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
-def dropout(dst: NkiTensor, data: NkiTensor, prob: Any, name: str | None = None) -> None:
-    emit(ir.DropoutMaskInst(dst=tile(dst, "dst"), data=tile(data, "data"), prob=tile_or_number(prob, "prob")), name)
+def dropout(dst: NkiTensor, data: NkiTensor, prob: Any, name: str | None = None) -> NkiInstruction:
+    return emit(
+        ir.DropoutMaskInst(dst=tile(dst, "dst"), data=tile(data, "data"), prob=tile_or_number(prob, "prob")), name
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from nki_roundtrip.frontends.current.handles import NkiInstruction
 from nki_roundtrip.frontends.current.isa import constants
 from nki_roundtrip.frontends.current.isa.releases import inserted
 from nki_roundtrip.frontends.current.operands import emit, integer, tile
@@ -33,7 +34,7 @@ def dma_compute(
     unique_indices: bool = True,
     oob_mode: constants.oob_mode = constants.oob_mode.error,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     sources = tiles(srcs, "srcs")
     factors = None if scales is None else tuple(float(number(scale, "a scale")) for scale in scales)
     instruction = ir.DMAComputeOp(
@@ -44,16 +45,16 @@ def dma_compute(
         unique_indices=bool(unique_indices),
         oob_mode=choice(OobMode, oob_mode, "oob_mode"),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
 def nonzero_with_count(
     dst: NkiTensor, src: NkiTensor, index_offset: int = 0, padding_val: int = -1, name: str | None = None
-) -> None:
+) -> NkiInstruction:
     instruction = ir.NonzeroWithCountOp(
         dst=tile(dst, "dst"),
         src=tile(src, "src"),
         index_offset=integer(index_offset, "index_offset"),
         padding_val=integer(padding_val, "padding_val"),
     )
-    emit(instruction, name)
+    return emit(instruction, name)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from nki_roundtrip.frontends.current.handles import NkiInstruction
 from nki_roundtrip.frontends.current.indirection import for_tensor_engine
 from nki_roundtrip.frontends.current.isa import constants
 from nki_roundtrip.frontends.current.operands import emit, integers, tile
@@ -27,7 +28,7 @@ def nc_matmul(
     tile_size: Any = (),
     perf_mode: Any = constants.matmul_perf_mode.none,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     if perf_mode is None or isinstance(perf_mode, str):  # Before 0.3 it was a string.
         perf_mode = constants.matmul_perf_mode.__members__.get(perf_mode or "none", perf_mode)
     instruction = ir.MatMulOp(
@@ -42,11 +43,13 @@ def nc_matmul(
         tile_size=integers(tile_size, "tile_size"),
         perf_mode=choice(PerfMode, perf_mode, "perf_mode"),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
 @repeatable
 def nc_transpose(
     dst: NkiTensor, data: NkiTensor, engine: constants.engine = constants.engine.unknown, name: str | None = None
-) -> None:
-    emit(ir.TransposeOp(dst=tile(dst, "dst"), data=tile(data, "data"), engine=choice(Engine, engine, "engine")), name)
+) -> NkiInstruction:
+    return emit(
+        ir.TransposeOp(dst=tile(dst, "dst"), data=tile(data, "data"), engine=choice(Engine, engine, "engine")), name
+    )

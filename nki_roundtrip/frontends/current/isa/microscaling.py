@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from nki_roundtrip.frontends.current.handles import NkiInstruction
 from nki_roundtrip.frontends.current.indirection import for_tensor_engine
 from nki_roundtrip.frontends.current.operands import emit, integers, tile
 from nki_roundtrip.frontends.current.tensor import NkiTensor
@@ -12,8 +13,10 @@ from penguin_ir import instructions as ir
 __all__ = ["nc_matmul_mx", "quantize_mx"]
 
 
-def quantize_mx(dst: NkiTensor, src: NkiTensor, dst_scale: NkiTensor, name: str | None = None) -> None:
-    emit(ir.QuantizeMXOp(dst=tile(dst, "dst"), src=tile(src, "src"), dst_scale=tile(dst_scale, "dst_scale")), name)
+def quantize_mx(dst: NkiTensor, src: NkiTensor, dst_scale: NkiTensor, name: str | None = None) -> NkiInstruction:
+    return emit(
+        ir.QuantizeMXOp(dst=tile(dst, "dst"), src=tile(src, "src"), dst_scale=tile(dst_scale, "dst_scale")), name
+    )
 
 
 def nc_matmul_mx(
@@ -26,7 +29,7 @@ def nc_matmul_mx(
     tile_size: Any = None,
     accumulate: bool | None = None,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     instruction = ir.MatMulMXOp(
         dst=for_tensor_engine(dst, "dst"),
         stationary=for_tensor_engine(stationary, "stationary"),
@@ -37,4 +40,4 @@ def nc_matmul_mx(
         tile_size=integers(tile_size, "tile_size"),
         accumulate=None if accumulate is None else bool(accumulate),
     )
-    emit(instruction, name)
+    return emit(instruction, name)

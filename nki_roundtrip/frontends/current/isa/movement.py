@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from nki_roundtrip.frontends.current.handles import NkiInstruction
 from nki_roundtrip.frontends.current.isa import constants
 from nki_roundtrip.frontends.current.isa.releases import inserted
 from nki_roundtrip.frontends.current.operands import emit, integer, integers, optional_integer, tile
@@ -24,7 +25,7 @@ def dma_copy(
     dge_mode: constants.dge_mode = constants.dge_mode.unknown,
     engine: constants.engine = constants.engine.unknown,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     instruction = ir.DMACopyOp(
         dst=tile(dst, "dst"),
         src=tile(src, "src"),
@@ -33,7 +34,7 @@ def dma_copy(
         priority=optional_integer(priority, "priority"),
         engine=choice(Engine, engine, "engine"),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
 @repeatable
@@ -46,7 +47,7 @@ def dma_transpose(
     dge_mode: constants.dge_mode = constants.dge_mode.unknown,
     oob_mode: constants.oob_mode = constants.oob_mode.error,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     instruction = ir.DMATransposeCopy(
         dst=tile(dst, "dst"),
         src=tile(src, "src"),
@@ -58,28 +59,30 @@ def dma_transpose(
         raise instruction.refuse(
             "invalid-axis", f"axes={tuple(axes)} for {instruction.describe('src')}", f"use {instruction.axes}"
         )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
 @repeatable
 def tensor_copy(
     dst: NkiTensor, src: NkiTensor, engine: constants.engine = constants.engine.unknown, name: str | None = None
-) -> None:
+) -> NkiInstruction:
     target, source, chosen = tile(dst, "dst"), tile(src, "src"), choice(Engine, engine, "engine")
     kind = (
         ir.TensorCopyDynamicDst if target.indirect else ir.TensorCopyDynamicSrc if source.indirect else ir.TensorCopyOp
     )
-    emit(kind(dst=target, src=source, engine=chosen), name)
+    return emit(kind(dst=target, src=source, engine=chosen), name)
 
 
 def memset(
     dst: NkiTensor, value: Any, engine: constants.engine = constants.engine.unknown, name: str | None = None
-) -> None:
-    emit(ir.MemsetOp(dst=tile(dst, "dst"), value=number(value, "value"), engine=choice(Engine, engine, "engine")), name)
+) -> NkiInstruction:
+    return emit(
+        ir.MemsetOp(dst=tile(dst, "dst"), value=number(value, "value"), engine=choice(Engine, engine, "engine")), name
+    )
 
 
-def nc_stream_shuffle(dst: NkiTensor, src: NkiTensor, shuffle_mask: Any, name: str | None = None) -> None:
-    emit(
+def nc_stream_shuffle(dst: NkiTensor, src: NkiTensor, shuffle_mask: Any, name: str | None = None) -> NkiInstruction:
+    return emit(
         ir.StreamShuffleInst(
             dst=tile(dst, "dst"), src=tile(src, "src"), shuffle_mask=integers(shuffle_mask, "shuffle_mask")
         ),
@@ -94,7 +97,7 @@ def local_gather(
     num_elem_per_idx: int = 1,
     num_valid_indices: int | None = None,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     instruction = ir.IndirectCopy(
         dst=tile(dst, "dst"),
         src_buffer=tile(src_buffer, "src_buffer"),
@@ -102,8 +105,8 @@ def local_gather(
         num_elem_per_idx=integer(num_elem_per_idx, "num_elem_per_idx"),
         num_valid_indices=optional_integer(num_valid_indices, "num_valid_indices"),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
-def nc_n_gather(dst: NkiTensor, data: NkiTensor, indices: NkiTensor, name: str | None = None) -> None:
-    emit(ir.PoolGather(dst=tile(dst, "dst"), data=tile(data, "data"), indices=tile(indices, "indices")), name)
+def nc_n_gather(dst: NkiTensor, data: NkiTensor, indices: NkiTensor, name: str | None = None) -> NkiInstruction:
+    return emit(ir.PoolGather(dst=tile(dst, "dst"), data=tile(data, "data"), indices=tile(indices, "indices")), name)

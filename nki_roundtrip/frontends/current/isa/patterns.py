@@ -7,6 +7,9 @@ import math
 import operator
 from typing import Any
 
+import numpy as np
+
+from nki_roundtrip.frontends.current.handles import NkiInstruction
 from nki_roundtrip.frontends.current.operands import emit, integer, integers, tile
 from nki_roundtrip.frontends.current.registers import VirtualRegister
 from nki_roundtrip.frontends.current.strides import restrided, terms_of
@@ -54,10 +57,12 @@ def _over(view: NkiTensor, pattern: Any, offset: int, channel_multiplier: Any) -
     return view, Expr(offset, terms_of(view.shape, strides))
 
 
-def iota(dst: NkiTensor, pattern: Any, offset: Any = 0, channel_multiplier: int = 0, name: str | None = None) -> None:
+def iota(
+    dst: NkiTensor, pattern: Any, offset: Any = 0, channel_multiplier: int = 0, name: str | None = None
+) -> NkiInstruction:
     start, register = _split_offset(offset)
     view, expr = _over(dst, pattern, start, channel_multiplier)
-    emit(ir.IndexValueInst(dst=view.access(), expr=expr, offset=register), name)
+    return emit(ir.IndexValueInst(dst=view.access(), expr=expr, offset=register), name)
 
 
 def affine_select(
@@ -66,11 +71,11 @@ def affine_select(
     channel_multiplier: int,
     on_true_tile: NkiTensor,
     on_false_value: Any,
-    cmp_op: Any = None,
+    cmp_op: Any = np.equal,
     offset: Any = 0,
     name: str | None = None,
-) -> None:
-    comparison = ALUOpcode.equal if cmp_op is None else alu_op(cmp_op, "cmp_op")
+) -> NkiInstruction:
+    comparison = alu_op(cmp_op, "cmp_op")
     if comparison not in _TESTS:
         raise KernelTypeError(
             "unsupported-operator", f"cmp_op cannot be {cmp_op.__name__}", "use a comparison, such as nl.less"
@@ -83,6 +88,5 @@ def affine_select(
         "on_false_value": number(on_false_value, "on_false_value"),
     }
     if register is None:
-        emit(ir.AffSelTensorScalarOp(pred=_TESTS[comparison](expr), **operands), name)
-    else:
-        emit(ir.RegisterAffineSelect(expr=expr, offset=register, cmp_op=comparison, **operands), name)
+        return emit(ir.AffSelTensorScalarOp(pred=_TESTS[comparison](expr), **operands), name)
+    return emit(ir.RegisterAffineSelect(expr=expr, offset=register, cmp_op=comparison, **operands), name)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from nki_roundtrip.frontends.current.handles import NkiInstruction
 from nki_roundtrip.frontends.current.isa import constants
 from nki_roundtrip.frontends.current.operands import emit, integers, optional_value, tile, tile_or_number
 from nki_roundtrip.frontends.current.repeats import repeatable
@@ -22,7 +23,7 @@ def tensor_reduce(
     negate: bool = False,
     keepdims: bool = False,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     source = tile(data, "data")
     given = integers(axis if isinstance(axis, tuple | list) else [axis], "axis")
     instruction = ir.TensorReduceOp(
@@ -33,11 +34,11 @@ def tensor_reduce(
         negate=bool(negate),
         keepdims=bool(keepdims),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
-def tensor_partition_reduce(dst: NkiTensor, op: Any, data: NkiTensor, name: str | None = None) -> None:
-    emit(ir.PartitionReduceOp(dst=tile(dst, "dst"), op=alu_op(op, "op"), data=tile(data, "data")), name)
+def tensor_partition_reduce(dst: NkiTensor, op: Any, data: NkiTensor, name: str | None = None) -> NkiInstruction:
+    return emit(ir.PartitionReduceOp(dst=tile(dst, "dst"), op=alu_op(op, "op"), data=tile(data, "data")), name)
 
 
 def tensor_tensor_scan(
@@ -50,7 +51,7 @@ def tensor_tensor_scan(
     reverse0: bool = False,
     reverse1: bool = False,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     instruction = ir.TensorTensorScanOp(
         dst=tile(dst, "dst"),
         data0=tile(data0, "data0"),
@@ -61,7 +62,7 @@ def tensor_tensor_scan(
         reverse0=bool(reverse0),
         reverse1=bool(reverse1),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
 def tensor_scalar_cumulative(
@@ -73,7 +74,7 @@ def tensor_scalar_cumulative(
     imm1: Any = None,
     reduce_cmd: constants.reduce_cmd = constants.reduce_cmd.reset_reduce,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     instruction = ir.TensorScalarCacheCumulative(
         dst=tile(dst, "dst"),
         src=tile(src, "src"),
@@ -83,12 +84,12 @@ def tensor_scalar_cumulative(
         imm1=optional_value(imm1, "imm1"),
         reduce_cmd=choice(ReduceCmd, reduce_cmd, "reduce_cmd"),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
-def bn_stats(dst: NkiTensor, data: NkiTensor, name: str | None = None) -> None:
-    emit(ir.SundaBNStats(dst=tile(dst, "dst"), data=tile(data, "data")), name)
+def bn_stats(dst: NkiTensor, data: NkiTensor, name: str | None = None) -> NkiInstruction:
+    return emit(ir.SundaBNStats(dst=tile(dst, "dst"), data=tile(data, "data")), name)
 
 
-def bn_aggr(dst: NkiTensor, data: NkiTensor, name: str | None = None) -> None:
-    emit(ir.SundaBNAggr(dst=tile(dst, "dst"), data=tile(data, "data")), name)
+def bn_aggr(dst: NkiTensor, data: NkiTensor, name: str | None = None) -> NkiInstruction:
+    return emit(ir.SundaBNAggr(dst=tile(dst, "dst"), data=tile(data, "data")), name)

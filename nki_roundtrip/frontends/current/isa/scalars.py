@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from nki_roundtrip.frontends.current.handles import NkiInstruction
 from nki_roundtrip.frontends.current.operands import emit, integer, tile
 from nki_roundtrip.frontends.current.registers import VirtualRegister, new_register
 from nki_roundtrip.frontends.current.tensor import NkiTensor
@@ -72,11 +73,11 @@ def scalar_load(src: NkiTensor) -> NkiScalar:
     return result
 
 
-def scalar_store(dst: NkiTensor, value: NkiScalar) -> None:
+def scalar_store(dst: NkiTensor, value: NkiScalar) -> NkiInstruction:
     if not isinstance(value, NkiScalar):
         fix = "write a number with nisa.memset, and a register with nisa.register_store"
         raise KernelTypeError("not-a-register", f"value must be a scalar, and is {value!r}", fix)
-    emit(ir.ScalarStoreOp(dst=tile(dst, "dst"), value=value.access()))
+    return emit(ir.ScalarStoreOp(dst=tile(dst, "dst"), value=value.access()))
 
 
 def scalar_alu(data1: Any, data2: Any, op: Any, name: str | None = None) -> NkiScalar:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from nki_roundtrip.frontends.current.handles import NkiInstruction
 from nki_roundtrip.frontends.current.isa import constants
 from nki_roundtrip.frontends.current.isa.releases import inserted
 from nki_roundtrip.frontends.current.operands import emit, integer, optional_tile, tile, tile_or_number
@@ -18,14 +19,14 @@ from penguin_ir.enums import ReduceCmd
 
 def tensor_copy_predicated(
     dst: NkiTensor, src: Any, predicate: NkiTensor, reverse_pred: bool = False, name: str | None = None
-) -> None:
+) -> NkiInstruction:
     instruction = ir.TensorCopyPredicated(
         dst=tile(dst, "dst"),
         src=tile_or_number(src, "src"),
         predicate=tile(predicate, "predicate"),
         reverse_pred=bool(reverse_pred),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
 def range_select(
@@ -41,7 +42,7 @@ def range_select(
     range_start: int = 0,
     on_false_value: Any = FLOAT32_MIN,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     instruction = ir.RangeSelect(
         dst=tile(dst, "dst"),
         on_true_tile=tile(on_true_tile, "on_true_tile"),
@@ -55,7 +56,7 @@ def range_select(
         range_start=integer(range_start, "range_start"),
         on_false_value=number(on_false_value, "on_false_value"),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
 def select_reduce(
@@ -68,7 +69,7 @@ def select_reduce(
     reduce_op: Any = np.maximum,
     reverse_pred: bool = False,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     instruction = ir.SelectReduce(
         dst=tile(dst, "dst"),
         predicate=tile(predicate, "predicate"),
@@ -79,15 +80,15 @@ def select_reduce(
         reduce_op=alu_op(reduce_op, "reduce_op"),
         reverse_pred=bool(reverse_pred),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
-def max8(dst: NkiTensor, src: NkiTensor, name: str | None = None) -> None:
-    emit(ir.SundaMax8(dst=tile(dst, "dst"), src=tile(src, "src")), name)
+def max8(dst: NkiTensor, src: NkiTensor, name: str | None = None) -> NkiInstruction:
+    return emit(ir.SundaMax8(dst=tile(dst, "dst"), src=tile(src, "src")), name)
 
 
-def nc_find_index8(dst: NkiTensor, data: NkiTensor, vals: NkiTensor, name: str | None = None) -> None:
-    emit(ir.SundaMaxIndex8(dst=tile(dst, "dst"), data=tile(data, "data"), vals=tile(vals, "vals")), name)
+def nc_find_index8(dst: NkiTensor, data: NkiTensor, vals: NkiTensor, name: str | None = None) -> NkiInstruction:
+    return emit(ir.SundaMaxIndex8(dst=tile(dst, "dst"), data=tile(data, "data"), vals=tile(vals, "vals")), name)
 
 
 def nc_match_replace8(
@@ -97,7 +98,7 @@ def nc_match_replace8(
     imm: float,
     dst_idx: NkiTensor | None = None,
     name: str | None = None,
-) -> None:
+) -> NkiInstruction:
     instruction = ir.SundaMatchReplace8(
         dst=tile(dst, "dst"),
         dst_idx=optional_tile(dst_idx, "dst_idx"),
@@ -105,13 +106,13 @@ def nc_match_replace8(
         vals=tile(vals, "vals"),
         imm=number(imm, "imm"),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
 @inserted("sorted", before=str)
 def topk(
     val_dst: NkiTensor, idx_dst: NkiTensor, src: NkiTensor, n: int, sorted: bool = False, name: str | None = None
-) -> None:
+) -> NkiInstruction:
     instruction = ir.TopKOp(
         val_dst=tile(val_dst, "val_dst"),
         idx_dst=tile(idx_dst, "idx_dst"),
@@ -119,8 +120,8 @@ def topk(
         n=integer(n, "n"),
         sorted=bool(sorted),
     )
-    emit(instruction, name)
+    return emit(instruction, name)
 
 
-def sequence_bounds(dst: NkiTensor, segment_ids: NkiTensor, name: str | None = None) -> None:
-    emit(ir.GetSequenceBounds(dst=tile(dst, "dst"), segment_ids=tile(segment_ids, "segment_ids")), name)
+def sequence_bounds(dst: NkiTensor, segment_ids: NkiTensor, name: str | None = None) -> NkiInstruction:
+    return emit(ir.GetSequenceBounds(dst=tile(dst, "dst"), segment_ids=tile(segment_ids, "segment_ids")), name)

@@ -71,7 +71,7 @@ def _binary(name: str) -> Binary:
     return _named(function, name)
 
 
-def _unary(name: str, compute: Callable[[NkiTensor, NkiTensor], None]) -> Unary:
+def _unary(name: str, compute: Callable[[NkiTensor, NkiTensor], object]) -> Unary:
     def function(x: NkiTensor, dtype: Any = None) -> NkiTensor:
         dst = result(f"{name}_result", tile(x, "x").shape, dtype_for(dtype, x))
         compute(dst, x)
