@@ -119,6 +119,16 @@ def test_inner_bounds_that_use_an_outer_variable():
     gives(X * [[j in range(7 - i, i - 1, -2) for j in range(8)] for i in range(4)], kernel)
 
 
+def test_a_mask_keeps_the_order_of_its_comparisons():
+    @nki.jit
+    def kernel(out, x):
+        rows, column = nl.mgrid[0:4, 0:1]
+        for i in nl.affine_range(8):
+            nl.store(out[rows, i + column], nl.load(x[rows, i + column]), mask=(i + column < 3) & (rows >= 1))
+
+    gives(X * (np.arange(8) < 3) * (np.arange(4) >= 1)[:, None], kernel)
+
+
 def test_empty_bodies_and_unused_parameters():
     @nki.jit
     def kernel(out, unused):

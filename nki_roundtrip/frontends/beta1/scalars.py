@@ -43,8 +43,12 @@ class Mask:
     def __or__(self, other: Any) -> Any:
         return self._combine(other, operator.or_)
 
-    __rand__ = __and__
-    __ror__ = __or__
+    # Comparisons stay in the order that they were written, or printing would not be stable.
+    def __rand__(self, other: Any) -> Any:
+        return self if other is None else self._combine(other, lambda mine, theirs: theirs & mine)
+
+    def __ror__(self, other: Any) -> Any:
+        return self._combine(other, lambda mine, theirs: theirs | mine)
 
     def __invert__(self) -> Self:
         return type(self)(~self.predicate, self.shape)
