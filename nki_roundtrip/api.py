@@ -38,17 +38,22 @@ def trace(kernel: Kernel, /, *args: Any, **kwargs: Any) -> Function:
     return _launch(kernel, args, kwargs).function
 
 
-def to_source(function: Function, dialect: str | Dialect | None = None, line_length: int | None = None) -> str:
-    """The function as a runnable NKI module."""
+def port(function: Function, dialect: str | Dialect | None) -> Function:
+    """The function in another generation of NKI, "beta1" or "nki". None leaves it in its own."""
     _require_function(function)
-    name = dialect.name if isinstance(dialect, Dialect) else dialect
-    if name not in (None, function.dialect.name):
-        raise KernelError(
-            "unsupported-feature",
-            f"printing the {function.dialect.name} kernel `{function.name}` in the dialect {name!r} is not supported",
-            "leave the dialect out, to print it in its own",
-        )
-    return printer.print_function(function, line_length)
+    wanted = Dialect.__members__.get(dialect) if isinstance(dialect, str) else dialect or function.dialect
+    if not isinstance(wanted, Dialect):
+        raise KernelError("unknown-dialect", f"there is no dialect {dialect!r}", 'use "beta1" or "nki"')
+    if wanted is function.dialect:
+        return function
+    from nki_roundtrip import porting  # Most commands never need its passes.
+
+    return porting.port(function, wanted)
+
+
+def to_source(function: Function, dialect: str | Dialect | None = None, line_length: int | None = None) -> str:
+    """The function as a runnable NKI module, ported first if `dialect` is not its own."""
+    return printer.print_function(port(function, dialect), line_length)
 
 
 def simulate(function: Function, /, *tensors: Any, callbacks: Mapping[int | str, Callback] | None = None) -> Any:

@@ -110,7 +110,7 @@ def test_from_source_needs_no_hook():
         ("argument-mismatch", lambda function: rt.simulate(function, X.astype(np.float16))),
         ("read-only-argument", lambda function: rt.simulate(function, np.broadcast_to(X, X.shape))),
         ("unsupported-dtype", lambda function: rt.spec((2, 4), "float64")),
-        ("unsupported-feature", lambda function: rt.to_source(function, dialect="beta0")),
+        ("unknown-dialect", lambda function: rt.to_source(function, dialect="beta0")),
         ("no-launch", lambda function: rt.from_source("pass")),
         ("needs-device", lambda function: nki.benchmark(double).benchmark_result),
     ],

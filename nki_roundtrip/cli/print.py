@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from nki_roundtrip.api import to_source
+from nki_roundtrip.api import port, to_source
 from nki_roundtrip.cli import options
 from nki_roundtrip.loading.flags import Flags
 from nki_roundtrip.loading.targets import Selector
@@ -41,8 +41,8 @@ def print_(
 ) -> None:
     """Print a kernel as a runnable module."""
     options.refuse_to_overwrite(output, target)
-    function = options.one_launch(target, flags, number).function
-    text = to_source(function, dialect, line_length)
+    function = port(options.one_launch(target, flags, number).function, dialect)
+    text = to_source(function, line_length=line_length)
     if verify:
         retrace(function, text)
     if output is not None:

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from nki_roundtrip.api import to_source
+from nki_roundtrip.api import port
 from nki_roundtrip.cli import options
 from nki_roundtrip.cli.reporting import report, warn
 from nki_roundtrip.launch import Launch, handling_launches
@@ -31,9 +31,7 @@ class Launcher:
 
     def __call__(self, launch: Launch) -> Any:
         try:
-            function = launch.function
-            if self.dialect:
-                to_source(function, self.dialect)
+            function = port(launch.function, self.dialect)
             if self.roundtrip:
                 function = round_trip(function).retraced
                 self.round_trips += 1

@@ -1,0 +1,34 @@
+"""Moves a kernel from one generation of NKI to the other.
+
+The passes give a draft, which is printed and traced. So a ported function has only what the other dialect's own
+front end accepts, and makes the round trip like any other.
+"""
+
+from __future__ import annotations
+
+from nki_roundtrip.launch import hand_on_callbacks
+from nki_roundtrip.porting.drafts import Draft, print_draft
+from nki_roundtrip.roundtrip import from_source
+from penguin_ir import Dialect, Function, KernelError, Source, walk
+from penguin_ir.passes.port import draft_for_beta1, draft_for_nki
+
+__all__ = ["port"]
+
+
+def port(function: Function, dialect: Dialect) -> Function:
+    """The function in the other dialect. Raises `KernelError`, with the code `cannot-port`, if it has no form there."""
+    draft = print_draft((draft_for_nki if dialect is Dialect.nki else draft_for_beta1)(function))
+    try:
+        ported = from_source(draft.text)
+    except KernelError as error:
+        problem = f"in the {dialect.name} dialect, {error.message}"
+        raise KernelError("cannot-port", problem, error.fix, _origin(draft, error.source)) from None
+    for statement in walk(ported.body):
+        statement.source = _origin(draft, statement.source)
+    hand_on_callbacks(function, ported)
+    return ported
+
+
+def _origin(draft: Draft, source: Source | None) -> Source | None:
+    """A list's tiles are made two lines below its first."""
+    return source and next((draft.sources[at] for at in (source.line, source.line - 2) if at in draft.sources), None)

@@ -1,0 +1,153 @@
+"""What the porting passes are made of: rules that replace one instruction, and the pieces that they replace it with."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from penguin_ir import instructions as ir
+from penguin_ir.access import Access, identity_index
+from penguin_ir.affine import ZERO, Constraint, Expr, Predicate, Var, tile_index
+from penguin_ir.diagnostics import KernelError
+from penguin_ir.dtypes import DType
+from penguin_ir.enums import AxisType, Memory, OobMode
+from penguin_ir.function import Alloc, Axis, Block, If, Loop, Statement, walk
+from penguin_ir.instructions import Instruction
+from penguin_ir.targets import Target
+from penguin_ir.tensor import Shape, Tensor
+
+S = TypeVar("S", bound=Statement)
+
+
+class Place(NamedTuple):
+    """Where an instruction stands."""
+
+    target: Target
+    known: tuple[Constraint, ...] = ()  # Some of what the branches and loops around it guarantee.
+
+    def under(self, condition: Predicate) -> Place:
+        return self._replace(known=self.known + condition.clauses[0]) if len(condition.clauses) == 1 else self
+
+
+# Gives what takes the place of an instruction, or None to leave it.
+Rule = Callable[[Instruction, Place], Block | None]
+
+
+def cannot_port(statement: Statement, problem: str, fix: str) -> KernelError:
+    name = f"{statement.mnemonic}: " if isinstance(statement, Instruction) else ""
+    return KernelError("cannot-port", name + problem, fix, statement.source)
+
+
+def changed(statement: S, **fields: Any) -> S:
+    return dataclasses.replace(statement, **fields)
+
+
+def with_blocks(statement: S, change: Callable[[Block], Block]) -> S:
+    blocks = {name: change(getattr(statement, name)) for name in statement.block_names}
+    return changed(statement, **blocks) if blocks else statement
+
+
+def expand(block: Block, rules: Sequence[Rule], place: Place | Target) -> Block:
+    """Replaces each instruction by what the first rule to take it gives, and so on until no rule does."""
+    here = Place(place) if isinstance(place, Target) else place
+    done: Block = []
+    for statement in block:
+        if isinstance(statement, Instruction):
+            new = next((new for rule in rules if (new := rule(statement, here)) is not None), None)
+            for made in walk(new or ()):
+                made.source = statement.source
+            done += [statement] if new is None else expand(new, rules, here)
+        elif isinstance(statement, If):
+            body = expand(statement.body, rules, here.under(statement.condition))
+            orelse = statement.orelse and expand(statement.orelse, rules, here.under(~statement.condition))
+            done += [changed(statement, body=body, orelse=orelse)] if body or orelse else []
+        else:
+            inside = here.under(statement.axis.domain()) if isinstance(statement, Loop) else here
+            done.append(with_blocks(statement, lambda body, inside=inside: expand(body, rules, inside)))  # type: ignore[misc]
+    return done
+
+
+def scratch(
+    like: Access, role: str, dtype: DType | None = None, shape: Shape = (), memory: Memory = Memory.sbuf
+) -> tuple[Alloc, Access]:
+    """A new tile on chip, named after the tensor that it serves."""
+    name = f"{like.tensor.name}_{role}"
+    tensor = Tensor(shape or like.shape, dtype or like.dtype, memory, name=name)
+    return Alloc(tensor), Access.whole(tensor)
+
+
+def copy(dst: Access, src: Access) -> Instruction:
+    on_chip = dst.tensor.memory.on_chip and src.tensor.memory.on_chip
+    return ir.TensorCopyOp(dst=dst, src=src) if on_chip else ir.DMACopyOp(dst=dst, src=src)
+
+
+def staged(op: Instruction, name: str, role: str, dtype: DType | None = None, memory: Memory = Memory.sbuf) -> Block:
+    """The instruction with a new tile for one operand, and the copy into or out of that tile."""
+    access = getattr(op, name)
+    alloc, tile = scratch(access, role, dtype, memory=memory)
+    moved = changed(op, **{name: tile})
+    if all(operand.name != name for operand in op.outputs):
+        return [alloc, copy(tile, access), moved]
+    keeps_some = op.combiner or isinstance(op, ir.TensorCopyPredicated | ir.StreamShuffleInst) or skips(op)
+    return [alloc, *[copy(tile, access)] * bool(keeps_some), moved, copy(access, tile)]
+
+
+def skips(op: Instruction) -> bool:
+    return getattr(op, "oob_mode", None) is OobMode.skip
+
+
+def is_dma(op: Instruction) -> bool:
+    return isinstance(op, ir.DMACopyOp | ir.DMATransposeCopy | ir.AtomicRMWOp)
+
+
+def narrowed(op: Instruction, axis: int, start: Expr, size: int) -> Instruction:
+    """The instruction on `size` positions along one axis of its domain."""
+    domain, fields = op.domain, dict[str, Any]()
+    for operand, access in op.tiles(op.operands):
+        if operand.name == "dst" and not isinstance(op, ir.StreamShuffleInst):
+            access = access.reshape(op.result_shape())
+        elif op.layout(operand) is ir.Layout.TILE:
+            access = access.reshape(domain)
+        if axis in (axis_map := op.axis_map(operand, access)):
+            access = access.view(*_window(access.shape, axis_map.index(axis), start, size))
+        fields[operand.name] = access
+    position, _ = _window(domain, axis, start, size)
+    for name in ("mask", *op.defaults):
+        if isinstance(value := getattr(op, name), Expr | Predicate):
+            fields[name] = value.at(position)
+    if isinstance(op, ir.RangeSelect) and axis:
+        if len(domain) > 2:
+            raise cannot_port(op, "a mask on one of several free axes would renumber them", "reshape it to two axes")
+        fields["range_start"] = op.range_start + (start if start.terms else start.const)
+    return changed(op, **fields)
+
+
+def _window(shape: Shape, axis: int, start: Expr, size: int) -> tuple[list[Expr], Shape]:
+    position = list(identity_index(shape))
+    position[axis] = start + tile_index(axis, size)
+    return position, (*shape[:axis], size, *shape[axis + 1 :])
+
+
+def counted_loop(name: str, count: int) -> Loop:
+    return Loop(Axis.over(name, AxisType.Sequential, ZERO, Expr(count)), [])
+
+
+def looped(op: Instruction, axis: int) -> Block:
+    """One instruction for each position along an axis. It is slow, and the last resort."""
+    loop = counted_loop("column" if axis else "row", op.domain[axis])
+    loop.body.append(narrowed(op, axis, Expr.of(loop.axis.var), 1))
+    return [loop]
+
+
+def substituted(value: Any, replace: Callable[[Var], Expr | None]) -> Any:
+    """A copy of a statement or block with expressions in place of some variables."""
+    if isinstance(value, Expr | Predicate):
+        return value.substitute(replace)
+    if isinstance(value, Access):
+        return value.map_index(lambda expr: expr.substitute(replace), value.shape)
+    if type(value) in (list, tuple):
+        return type(value)(substituted(item, replace) for item in value)
+    if isinstance(value, Statement | Axis):
+        return dataclasses.replace(value, **{name: substituted(item, replace) for name, item in vars(value).items()})
+    return value

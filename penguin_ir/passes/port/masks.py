@@ -1,0 +1,115 @@
+"""Removes masks. What selects a rectangle becomes a branch on the loop variables and a smaller slice."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from penguin_ir import instructions as ir
+from penguin_ir.affine import ALWAYS, NEVER, Constraint, Expr, Predicate, TileAxis
+from penguin_ir.function import Block, If
+from penguin_ir.instructions import Instruction
+from penguin_ir.passes.port.building import Place, cannot_port, changed, is_dma, narrowed, scratch
+from penguin_ir.passes.port.predication import can_predicate, predicated
+
+_MOST_POINTS = 1 << 22
+_LONGEST_CHAIN = 4  # Of `elif`s. Python nests them, and so has a limit.
+# These read their operands whole, whatever the mask.
+_MASK_ONLY_THE_RESULT = ir.StreamShuffleInst, ir.IndirectCopy, ir.GetSequenceBounds, ir.RandomFillOp
+
+
+def unmask(op: Instruction, place: Place) -> Block | None:
+    if op.mask is ALWAYS or op.mask == ALWAYS:
+        return None
+    mask = op.mask.map(lambda c: {True: ALWAYS, False: NEVER, None: Predicate([(c,)])}[c.decided()])
+    if mask in (ALWAYS, NEVER):
+        return [changed(op, mask=ALWAYS)] * (mask == ALWAYS)
+    if not mask.tile_axes():
+        return [If(mask, [changed(op, mask=ALWAYS)], [])]
+    if isinstance(op, _MASK_ONLY_THE_RESULT):
+        return _masked_result(op)
+    for constraint in sorted(mask.constraints(), key=lambda c: len(c.expr.tile_axes())):
+        if (cases := _by_cases(changed(op, mask=mask), constraint, place)) is not None:
+            return cases
+    return predicated(changed(op, mask=mask), place)
+
+
+def _masked_result(op: Instruction) -> Block:
+    dst = op.written()[0].reshape(op.domain)
+    alloc, whole = scratch(dst, "unmasked")
+    kept: Block = [ir.TensorCopyOp(dst=whole, src=dst, mask=op.mask)] * isinstance(op, ir.StreamShuffleInst)
+    return [alloc, *kept, changed(op, dst=whole, mask=ALWAYS), ir.TensorCopyOp(dst=dst, src=whole, mask=op.mask)]
+
+
+def _by_cases(op: Instruction, constraint: Constraint, place: Place) -> Block | None:
+    """Branches on where the constraint selects all, nothing or one stretch; None if that is no help."""
+
+    def assuming(truth: Predicate) -> Instruction:
+        return changed(op, mask=op.mask.map(lambda c: truth if c == constraint else Predicate([(c,)])))
+
+    expr = constraint.expr
+    if not expr.tile_axes():
+        return [If(Predicate([(constraint,)]), [assuming(ALWAYS)], [assuming(NEVER)])]
+    within = Expr(0, tuple(term for term in expr.terms if Expr(0, (term,)).tile_axes()))
+    if not all(isinstance(var, TileAxis) for var in within.variables()):
+        return None
+    origin, axes = expr - within, sorted(within.tile_axes(), key=lambda axis: axis.position)
+    offsets = within.evaluate(dict(zip(axes, np.indices([axis.size for axis in axes], sparse=True), strict=True)))
+    can_slice = len(axes) == 1 and all(constraint in clause for clause in op.mask.clauses)
+
+    def selected(value: int) -> range | bool | None:
+        holds = offsets == -value if constraint.is_equality else offsets >= -value
+        if holds.all() or not holds.any():
+            return bool(holds.any())
+        hits = np.flatnonzero(holds)
+        stretch = range(int(hits[0]), int(hits[-1]) + 1)
+        is_slice = can_slice and len(stretch) == len(hits)
+        return stretch if is_slice and (axes[0].position or _may_start(op, stretch, place)) else None
+
+    runs = [(kind, list(values)) for kind, values in itertools.groupby(_values(op, origin, place), selected)]
+    if [kind for kind, _ in runs] == [None]:
+        return None
+
+    def case(kind: range | bool | None) -> Instruction:
+        if isinstance(kind, range):
+            return narrowed(assuming(ALWAYS), axes[0].position, Expr(kind.start), len(kind))
+        return op if kind is None else assuming(ALWAYS if kind else NEVER)
+
+    return _branches(origin, [(values[0], values[-1], case(kind)) for kind, values in runs])
+
+
+def _may_start(op: Instruction, partitions: range, place: Place) -> bool:
+    """An engine starts only where a group of 32, 64 or 128 partitions does."""
+    group = next(size for size in (32, 64, 128) if len(partitions) <= size) if len(partitions) <= 128 else 1
+    return is_dma(op) or partitions.start % group == 0 or not can_predicate(op, place)
+
+
+def _values(op: Instruction, expr: Expr, place: Place) -> list[int]:
+    """Every value that the expression may take here, in rising order."""
+    variables = list(dict.fromkeys(expr.variables()))
+    ranges = [range(var.low, var.high + 1, var.step) for var in variables]
+    if math.prod(map(len, ranges)) > _MOST_POINTS:
+        names = " and ".join(f"`{var.name}`" for var in variables)
+        raise cannot_port(op, f"the mask depends on {names}, with too many values to go through", "slice the tile")
+    point = dict(zip(variables, np.ix_(*ranges), strict=True))
+    known = Predicate([tuple(c for c in place.known if point.keys() >= set(c.expr.variables()))])
+    values, possible = np.broadcast_arrays(expr.evaluate(point), known.evaluate(point))
+    return list(map(int, np.unique(values[possible])))
+
+
+def _branches(origin: Expr, runs: Sequence[tuple[int, int, Instruction]]) -> Block:
+    """Each run gives the instruction for the values of `origin` from a low one to a high one."""
+    if len(runs) > _LONGEST_CHAIN:
+        return [
+            If(Predicate.of(origin - low) & Predicate.of(high - origin), [op], []) for low, high, op in reversed(runs)
+        ]
+    block: Block = []
+    for low, _, op in runs:
+        block = [If(Predicate.of(origin - low), [op], block)] if block else [op]
+    return block
+
+
+RULES = (unmask,)

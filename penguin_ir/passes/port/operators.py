@@ -1,0 +1,134 @@
+"""Replaces the operators and instructions that today's NKI lacks."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from penguin_ir import dtypes
+from penguin_ir import instructions as ir
+from penguin_ir.access import Access
+from penguin_ir.affine import ZERO, Expr, TileAxis
+from penguin_ir.enums import LANGUAGE_ONLY_OPS, ALUOpcode, Engine, Memory
+from penguin_ir.function import Alloc, Block
+from penguin_ir.instructions import Instruction, Value
+from penguin_ir.passes.port.building import Place, cannot_port, changed, copy, scratch
+from penguin_ir.passes.port.predication import constant_tile, flag_tile, is_linear
+from penguin_ir.tensor import Tensor
+
+_DIVIDE, _MULTIPLY = ALUOpcode.divide, ALUOpcode.multiply
+
+
+def _reciprocal(value: Value, owner: Access) -> tuple[Block, Value]:
+    if isinstance(value, int | float):
+        with np.errstate(divide="ignore", over="ignore"):
+            return [], float(1 / np.float64(value))
+    block: Block = []
+    if isinstance(value, Expr):
+        alloc, column = scratch(owner, "divisor", dtypes.float32, (owner.partitions, 1))
+        block, value = [alloc, ir.MemsetOp(dst=column, value=value)], column
+    data = value.broadcast((value.partitions, *value.collapsed().shape[1:]))
+    alloc, inverse = scratch(data, "reciprocal", dtypes.float32)
+    return [*block, alloc, ir.ReciprocalOp(dst=inverse, data=data)], inverse.broadcast(value.shape)
+
+
+def divide_by_reciprocal(op: Instruction, place: Place) -> Block | None:
+    if isinstance(op, ir.TensorTensorOp) and op.op is _DIVIDE:
+        block, inverse = _reciprocal(op.data2, op.dst)
+        return [*block, changed(op, op=_MULTIPLY, data2=inverse)]
+    if isinstance(op, ir.TensorScalarPtrOp | ir.TensorScalarCacheReduce) and op.op0 is _DIVIDE:
+        name = "data" if op.reverse0 else "operand0"
+        block, inverse = _reciprocal(getattr(op, name), op.data)
+        return [*block, changed(op, op0=_MULTIPLY, reverse0=False, **{name: inverse})]
+    if isinstance(op, ir.TensorScalarCacheCumulative) and op.op0 is _DIVIDE:
+        block, inverse = _reciprocal(op.imm0, op.src)
+        return [*block, changed(op, op0=_MULTIPLY, imm0=inverse)]
+    if not isinstance(op, ir.TensorScalarPtrOp) or op.op1 is not _DIVIDE:
+        return None
+    assert op.operand1 is not None
+    if not op.reverse1:
+        block, inverse = _reciprocal(op.operand1, op.data)
+        return [*block, changed(op, op1=_MULTIPLY, operand1=inverse)]
+    alloc, divisor = scratch(op.data, "divisor", dtypes.float32)
+    first = ir.TensorScalarPtrOp(dst=divisor, data=op.data, op0=op.op0, operand0=op.operand0, reverse0=op.reverse0)
+    if op.is_scalar_tensor_tensor and isinstance(op.operand1, Access):
+        return [alloc, first, ir.TensorTensorOp(dst=op.dst, data1=op.operand1, data2=divisor, op=_DIVIDE)]
+    return [
+        alloc,
+        first,
+        ir.TensorScalarPtrOp(dst=op.dst, data=divisor, op0=_DIVIDE, operand0=op.operand1, reverse0=True),
+    ]
+
+
+def refuse_missing(op: Instruction, place: Place) -> None:
+    if isinstance(op, ir.CustomOp | ir.ExtendedInst):
+        raise cannot_port(op, "today's NKI has no custom instructions", "write it with the instructions of nki.isa")
+    for name in op.defaults:
+        if isinstance(value := getattr(op, name), ALUOpcode) and value in LANGUAGE_ONLY_OPS:
+            fix = (
+                "multiply by a reciprocal"
+                if value is _DIVIDE
+                else "subtract the divisor times nl.floor of the quotient"
+            )
+            raise cannot_port(op, f"today's compiler has no `{value.name}` as {name}", fix)
+
+
+def atomic_as_dma(op: Instruction, place: Place) -> Block | None:
+    """Programs that add into one place now run in turn."""
+    return [ir.DMACopyOp(dst=op.dst, src=op.value, dst_rmw_op=op.op)] if isinstance(op, ir.AtomicRMWOp) else None
+
+
+def seed_from_tile(op: Instruction, place: Place) -> Block | None:
+    if not isinstance(op, ir.RandomSeedOp):
+        return None
+    seed = op.seed
+    tile = Access.whole(
+        Tensor((1, 1), dtypes.int32 if isinstance(seed, Access) else dtypes.uint32, Memory.sbuf, name="seed")
+    )
+    if isinstance(seed, Access):
+        fill = copy(tile, seed.view([ZERO] * len(seed.shape), (1, 1)))
+    else:
+        fill = ir.MemsetOp(dst=tile, value=seed if isinstance(seed, Expr) else int(seed) % 2**32)
+    return [Alloc(tile.tensor), fill, ir.SetRngSeedOp(src_seeds=tile._replace(dtype=dtypes.uint32))]
+
+
+def tables_for_patterns(op: Instruction, place: Place) -> Block | None:
+    """Today's `iota` and `affine_select` take one pattern of even steps."""
+    if isinstance(op, ir.AffSelTensorScalarOp) and not (is_linear(op.pred) and len(op.pred.clauses) < 2):
+        _require_table(op, [c.expr for c in op.pred.constraints()] * (not is_linear(op.pred)))
+        block, flags = flag_tile(op.pred, op.dst, op.domain)
+        return [*block, ir.TensorSelect(dst=op.dst, condition=flags, x=op.on_true_tile, y=op.on_false_value)]
+    if not isinstance(op, ir.IndexValueInst) or op.expr.split_tile_axes():
+        return None
+    uneven = Expr(
+        0, tuple(term for term in op.expr.terms if Expr(0, (term,)).tile_axes() and not isinstance(term[0], TileAxis))
+    )
+    _require_table(op, [uneven])
+    (first, even), (second, rest) = (scratch(op.dst, role, dtypes.int32) for role in ("even", "uneven"))
+    table, values = constant_tile(uneven, rest)
+    return [
+        *(table, first, second),
+        changed(op, dst=even, expr=op.expr - uneven),
+        ir.DMACopyOp(dst=rest, src=values),
+        ir.TensorTensorOp(dst=even, data1=even, data2=rest, op=ALUOpcode.add),
+        ir.TensorCopyOp(dst=op.dst, src=even),
+    ]
+
+
+def _require_table(op: Instruction, exprs: list[Expr]) -> None:
+    for expr in exprs:
+        if not all(isinstance(var, TileAxis) for var in expr.variables()):
+            problem = f"`{expr}` divides a tile's index and changes with a loop, so it is neither a pattern nor a table"
+            raise cannot_port(op, problem, "split the axis in two with nl.mgrid, so that nothing is divided")
+
+
+def keep_float_arithmetic(op: Instruction, place: Place) -> Block | None:
+    """Left to choose an engine, today's `tensor_scalar` would compute some integers exactly, and not in float32."""
+    is_integer = isinstance(op, ir.TensorScalarPtrOp) and op.data.dtype in (dtypes.int32, dtypes.uint32)
+    if not (isinstance(op, ir.TensorScalarPtrOp) and is_integer) or op.is_scalar_tensor_tensor:
+        return None
+    is_address = op.op0 in (_MULTIPLY, ALUOpcode.subtract) and isinstance(op.operand0, int | Expr)
+    is_open = op.engine is Engine.unknown and not op.dst.dtype.is_float
+    return [changed(op, engine=Engine.vector)] if is_address and is_open else None
+
+
+RULES = divide_by_reciprocal, refuse_missing, atomic_as_dma, seed_from_tile, tables_for_patterns, keep_float_arithmetic

@@ -1,0 +1,64 @@
+"""Tidies loops, branches and directives, before the other passes and after them."""
+
+from __future__ import annotations
+
+import dataclasses
+
+from penguin_ir.affine import Expr, Var
+from penguin_ir.function import Alloc, Block, DoWhile, Function, If, Loop, Region, Statement, walk
+from penguin_ir.instructions import Instruction
+from penguin_ir.passes.port.building import changed, substituted, with_blocks
+
+
+def simplify(function: Function) -> Function:
+    """Drops what the traced shapes have decided, and the hints that only Beta 1's compiler reads."""
+    placed = {var for s in walk(function.body) if isinstance(s, Alloc) for var in _address_variables(s)}
+
+    def simplified(block: Block) -> Block:
+        return [new for statement in block for new in replacement(statement)]
+
+    def replacement(statement: Statement) -> Block:
+        if isinstance(statement, Loop):
+            axis = statement.axis
+            if axis.trip_count == 0 or axis.var.low > axis.var.high:
+                return []
+            if axis.trip_count == 1 and axis.var not in placed:
+                return simplified(substituted(statement.body, {axis.var: axis.start}.get))
+        elif isinstance(statement, If) and (holds := statement.condition.decided()) is not None:
+            return simplified(statement.body if holds else statement.orelse)
+        elif isinstance(statement, Region) and not _is_kept(statement):
+            return simplified(statement.body)
+        if isinstance(statement, Instruction | Alloc | Loop) and statement.hints:
+            statement = changed(statement, hints=())
+        return [with_blocks(statement, simplified)]
+
+    return dataclasses.replace(function, body=simplified(function.body))
+
+
+def _address_variables(alloc: Alloc) -> list[Var]:
+    values = vars(alloc.tensor.placement).values() if alloc.tensor.placement else ()
+    return [var for value in values if isinstance(value, Expr) for var in value.variables()]
+
+
+def _is_kept(region: Region) -> bool:
+    """Today's `no_reorder` cannot hold a device loop."""
+    return region.directive.name == "no_reorder" and not any(map(is_device_loop, walk(region.body)))
+
+
+def is_device_loop(statement: Statement) -> bool:
+    return isinstance(statement, DoWhile) or (isinstance(statement, Loop) and not isinstance(statement.axis.stop, Expr))
+
+
+def merge_branches(block: Block) -> Block:
+    """Joins neighbouring branches on one condition, such as those that the masks of an edge tile became."""
+    merged: Block = []
+    for statement in block:
+        at = len(merged) - 1
+        while isinstance(statement, If) and at >= 0 and isinstance(merged[at], Alloc):
+            at -= 1
+        earlier = merged[at] if at >= 0 else None
+        if isinstance(statement, If) and isinstance(earlier, If) and earlier.condition == statement.condition:
+            del merged[at]
+            statement = changed(earlier, body=earlier.body + statement.body, orelse=earlier.orelse + statement.orelse)
+        merged.append(statement)
+    return [with_blocks(statement, merge_branches) for statement in merged]

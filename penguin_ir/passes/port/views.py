@@ -1,0 +1,173 @@
+"""Makes every operand a strided view whose first axis, on chip, runs over consecutive partitions."""
+
+from __future__ import annotations
+
+import math
+
+from penguin_ir import instructions as ir
+from penguin_ir.access import Access, identity_index, row_major_strides
+from penguin_ir.affine import ZERO, Expr, TileAxis, tile_index
+from penguin_ir.affine.expr import Division
+from penguin_ir.enums import Memory
+from penguin_ir.function import Block
+from penguin_ir.instructions import Instruction, Layout, Operand
+from penguin_ir.passes.port.building import Place, cannot_port, changed, is_dma, looped, scratch, staged
+from penguin_ir.tensor import Shape
+
+_COPIES = ir.DMACopyOp, ir.TensorCopyOp, ir.TensorCopyDynamicSrc, ir.TensorCopyDynamicDst
+
+
+def offset_in_tile(access: Access) -> Expr:
+    """The position in the row-major order of the tensor, or of its tile if it is a list."""
+    listed = access.tensor.par_dim
+    flat = sum(map(Expr.__mul__, access.index[listed:], row_major_strides(access.dims[listed:])), ZERO)
+    return flat if flat.split_tile_axes() else flat.without_remainders()
+
+
+def flattened(access: Access) -> Access:
+    """The access as the `nki` dialect holds it."""
+    listed = access.tensor.par_dim
+    stride = access.indirect_stride or sum(math.prod(access.dims[dim + 1 :]) for dim, _ in access.indirect)
+    return access._replace(
+        dims=(*access.dims[:listed], math.prod(access.dims[listed:])),
+        index=(*access.index[:listed], offset_in_tile(access)),
+        indirect=tuple((listed, flattened(indices)) for _, indices in access.indirect),
+        indirect_stride=stride,
+    )
+
+
+def _partition(access: Access) -> Expr:
+    return access.index[access.tensor.par_dim]
+
+
+def _divided_axes(access: Access) -> set[TileAxis]:
+    divisions = (atom for atom, _ in offset_in_tile(access).terms if isinstance(atom, Division))
+    return {axis for atom in divisions for axis in atom.dividend.tile_axes()}
+
+
+def _crossing_axes(access: Access) -> set[int]:
+    """The axes that move across partitions otherwise than one at a time along axis 0."""
+    if not access.tensor.memory.on_chip:
+        return set()
+    listed = access.tensor.par_dim
+    astray = (_partition(access) - tile_index(0, access.partitions)).tile_axes()
+    astray |= {axis for expr in access.index[listed + 1 :] for axis in expr.tile_axes() if axis.position == 0}
+    return {axis.position for axis in astray}
+
+
+def _repeats_one_partition(access: Access) -> bool:
+    return access.tensor.memory.on_chip and access.partitions > 1 and 0 not in access.used_axes()
+
+
+def strided_operands(op: Instruction, place: Place) -> Block | None:
+    for operand, access in op.tiles(op.operands):
+        if _repeats_one_partition(access) and not operand.is_written:
+            if isinstance(op, ir.BroadcastPartition) and _is_first_row(access):
+                continue
+            return _broadcast(op, operand, access)
+        if divided := _divided_axes(access):
+            if (split := _split(op, operand, access)) is not None:
+                return [changed(op, **{operand.name: split})]
+            return _piecewise(op, operand, access, max(axis.position for axis in divided))
+        if crossing := _crossing_axes(access):
+            return _piecewise(op, operand, access, min(crossing))
+        if access.tensor.memory.on_chip and not is_dma(op) and not _is_aligned(access):
+            return _piecewise(op, operand, access, None)
+    if isinstance(op, ir.BroadcastPartition) and not _repeats_one_partition(op.src):
+        return [ir.TensorCopyOp(dst=op.dst, src=op.src)]
+    return None
+
+
+def _is_first_row(access: Access) -> bool:
+    row = access.collapsed()
+    return _partition(access) == ZERO and row.shape[1:] == access.shape[1:] and not (_divided_axes(row) or row.indirect)
+
+
+def _is_aligned(access: Access) -> bool:
+    """An engine starts only where a group of 32, 64 or 128 partitions does."""
+    group = next(size for size in (32, 64, 128) if access.partitions <= size)
+    start = _partition(access) - tile_index(0, access.partitions)
+    return all(
+        value % group == 0 for value in (start.const, *(c * getattr(a, "step", 1) for a, c in start.terms))
+    ) and all(c * a.low % group == 0 for a, c in start.terms)
+
+
+def _broadcast(op: Instruction, operand: Operand, access: Access) -> Block:
+    row, block = access.collapsed(), Block()
+    if not _is_first_row(row):
+        alloc, moved = scratch(row, "row")
+        block, row = [alloc, ir.DMACopyOp(dst=moved, src=row)], moved
+    alloc, rows = scratch(access, "rows", shape=(access.partitions, *row.shape[1:]))
+    rest = changed(op, **{operand.name: rows.broadcast(access.shape)})
+    return [*block, alloc, ir.BroadcastPartition(dst=rows, src=row.broadcast(rows.shape)), rest]
+
+
+def _split(op: Instruction, operand: Operand, access: Access) -> Access | None:
+    """The operand with its axes split where its index divides them, if the instruction only counts its elements."""
+    reads_axes = isinstance(op, ir.TensorReduceOp | ir.DMATransposeCopy | ir.IndexValueInst | ir.AffSelTensorScalarOp)
+    if reads_axes or access.indirect or (op.layout(operand) is Layout.OWN and not operand.is_written):
+        return None
+    cuts: dict[int, set[int]] = {axis: {1, size} for axis, size in enumerate(access.shape)}
+    for atom, _ in offset_in_tile(access).terms:
+        if isinstance(atom, Division):
+            for axis in atom.dividend.tile_axes():
+                cuts[axis.position].add(atom.divisor // math.gcd(atom.divisor, atom.dividend.coefficient(axis)))
+    shape: Shape = ()
+    for position, size in enumerate(access.shape):
+        ends = sorted((cut for cut in cuts[position] if cut <= size), reverse=True)
+        if any(outer % inner for outer, inner in zip(ends, ends[1:], strict=False)):
+            return None
+        shape += tuple(outer // inner for outer, inner in zip(ends, ends[1:], strict=False)) or (1,)
+    split = access.reshape(shape)
+    keeps_partitions = shape[0] == access.partitions or not access.tensor.memory.on_chip
+    return split if keeps_partitions and not _divided_axes(split) else None
+
+
+def _piecewise(op: Instruction, operand: Operand, access: Access, axis: int | None) -> Block:
+    """Moves the operand through a plain tile, one position along an axis at a time. Only DMA crosses partitions."""
+    if isinstance(op, ir.DMATransposeCopy) and access.indirect:
+        raise cannot_port(op, f"no strides describe this view of `{access.tensor.name}`", "gather it, then transpose")
+    if not isinstance(op, _COPIES):
+        return staged(op, operand.name, "view")
+    if isinstance(op, ir.DMACopyOp) and axis is not None:
+        # A DMA's operands need only have equally many elements, and its domain is the source's shape.
+        return looped(changed(op, src=op.src.reshape(access.shape)), axis)
+    if axis and not _crossing_axes(access):
+        return looped(changed(op, src=op.src.reshape(access.shape)), axis)
+    if op.src.dtype is not op.dst.dtype:
+        return staged(op, operand.name, "view")
+    return _by_dma(op, op.dst, op.src)
+
+
+def _by_dma(op: Instruction, dst: Access, src: Access) -> Block:
+    """DMA cannot reach PSUM, so all the partitions of such an operand go through SBUF."""
+    for access in (dst, src):
+        if access.tensor.memory is Memory.psum and (
+            _crossing_axes(access) or _divided_axes(access) or not _is_aligned(access)
+        ):
+            tile = whole_tile(access)
+            alloc, mirror = scratch(tile, "sbuf")
+            listed = access.tensor.par_dim
+            moved = access._replace(
+                tensor=mirror.tensor,
+                dims=access.dims[listed:],
+                index=access.index[listed:],
+                indirect=tuple((dim - listed, indices) for dim, indices in access.indirect),
+            )
+            there: Block = [alloc, ir.TensorCopyOp(dst=mirror, src=tile)]
+            if access is src:
+                return [*there, changed(op, src=moved)]
+            return [*there, changed(op, dst=moved), ir.TensorCopyOp(dst=tile, src=mirror)]
+    if dst.tensor.memory is Memory.psum:
+        return staged(ir.DMACopyOp(dst=dst, src=src), "dst", "sbuf")
+    return [ir.DMACopyOp(dst=dst, src=src)]
+
+
+def whole_tile(access: Access) -> Access:
+    """All of the tensor, or of the tile of a list that the access lies in."""
+    tensor = access.tensor
+    shape = tensor.shape[tensor.par_dim :]
+    return Access(tensor, tensor.dtype, tensor.shape, access.index[: tensor.par_dim] + identity_index(shape), shape)
+
+
+RULES = (strided_operands,)
