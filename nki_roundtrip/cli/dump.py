@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
+from nki_roundtrip import dumping
 from nki_roundtrip.cli import options
 from nki_roundtrip.loading.flags import Flags
 from nki_roundtrip.loading.targets import Selector
 from penguin_ir import KernelError
-from printer import dumps
 
 _SUFFIXES = {".json": "json", ".dot": "dot", ".gv": "dot", ".html": "html", ".htm": "html"}
 
@@ -22,7 +22,7 @@ _SUFFIXES = {".json": "json", ".dot": "dot", ".gv": "dot", ".html": "html", ".ht
 @click.option(
     "--format",
     "kind",
-    type=click.Choice(list(dumps.FORMATS)),
+    type=click.Choice(list(dumping.FORMATS)),
     help="Default: what the output file's suffix says, or else text.",
 )
 @click.option("--focus", metavar="NAME", help="Keep only what this tensor depends on.")
@@ -34,7 +34,7 @@ def dump(
     options.refuse_to_overwrite(output, target)
     function = options.one_launch(target, flags, number).function
     try:
-        text = dumps.dump(function, kind or _SUFFIXES.get(output.suffix.lower() if output else "", "text"), focus)
+        text = dumping.dump(function, kind or _SUFFIXES.get(output.suffix.lower() if output else "", "text"), focus)
     except KernelError as error:
         if error.code != "unknown-tensor":
             raise

@@ -30,6 +30,7 @@ _MEMORY_COLORS = {
     Memory.register: "#9333ea",
 }
 _HEADER_WIDTH = 48
+_LONGEST_TOOLTIP = 1000  # Graphviz refuses a very long string, such as a table of addresses.
 # A larger graph is laid out in program order, and an edge over more than `_FAR` nodes is written in its sink's label.
 _MOST_FREE_NODES, _FAR, _MOST_NAMED = 120, 12, 4
 
@@ -99,7 +100,9 @@ def _node(wording: Wording, statement: Statement, far: list[Edge]) -> str:
         rows.append(f"{name} from {', '.join(listed)}")
     fill = _ENGINE_FILLS.get(engine_of(statement), "white") if isinstance(statement, Instruction) else "white"
     color = next((_MEMORY_COLORS[tensor.memory] for tensor in written_by(statement)), "black")
-    tooltip = _quoted(wording.statement(statement), *[str(statement.source)] * bool(statement.source))
+    tooltip = _quoted(
+        wording.statement(statement)[:_LONGEST_TOOLTIP], *[str(statement.source)] * bool(statement.source)
+    )
     style = "" if is_instruction else ", style=filled"
     label = _quoted(*filter(None, rows))
     return f'n{graph.ids[statement]} [label={label}, fillcolor="{fill}", color="{color}", tooltip={tooltip}{style}];'

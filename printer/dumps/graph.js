@@ -18,6 +18,7 @@ const isScope = (statement) => !["Instruction", "Alloc", "Argument", "Return"].i
 class Graph {
   constructor(dump, byId, select) {
     Object.assign(this, { dump, byId, select, folded: new Set(), selected: [], found: [], showsOrdering: false });
+    this.flags = new Map(); // The severities of each statement's findings.
     this.children = new Map();
     for (const statement of dump.statements) if (statement.title) append(this.children, statement.parent, statement);
     const used = new Set(dump.statements.map((statement) => statement.engine));
@@ -110,6 +111,7 @@ class Graph {
     }
     const y = (this.count + 0.5) * ROW;
     const line = this.line("row", depth, ...parts);
+    line.classList.add(...new Set([statement, ...hidden].flatMap((inner) => this.flags.get(inner) ?? [])));
     line.dataset.id = statement.id;
     line.title = statement.text;
     line.onclick = () => this.select([statement], this);

@@ -22,11 +22,22 @@ class Page {
     ]));
     this.graph = new Graph(dump, this.byId, select);
     $("#printed .scroll").append(this.printed.root);
+    this.flagFindings();
     this.graph.foldFrom(dump.statements.length > MOST_OPEN_ROWS ? 0 : Infinity);
     this.addControls();
     this.showPanel(PANELS[0]);
     const first = dump.statements.find((statement) => statement.source.length);
     if (first) this.showSource(first.source.at(-1));
+  }
+
+  flagFindings() {
+    for (const { id, severity } of this.dump.findings) {
+      const statement = this.byId.get(id);
+      if (!statement) continue;
+      append(this.graph.flags, statement, severity);
+      const lines = statement.source.slice(0, 1).map(({ file, line }) => this.sources.get(file).lines[line - 1]);
+      for (const line of [...lines, this.printed.lines[statement.printed_lines[0] - 1]]) line?.classList.add(severity);
+    }
   }
 
   addControls() {
@@ -43,7 +54,10 @@ class Page {
       const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
       style.colorScheme = isDark ? "light" : "dark";
     };
-    for (const panel of PANELS) $("#tabs").append(link(panel.title, () => this.showPanel(panel)));
+    for (const panel of PANELS) {
+      const count = panel.count?.(this);
+      $("#tabs").append(link(count ? `${panel.title} (${count})` : panel.title, () => this.showPanel(panel)));
+    }
     $("#search").oninput = (event) => this.search(event.target.value);
     document.onkeydown = (event) => this.press(event);
   }

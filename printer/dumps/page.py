@@ -8,9 +8,11 @@ import linecache
 from pathlib import Path
 from string import Template
 
+from penguin_ir.diagnostics import position
+from penguin_ir.lint import Finding, lint
 from printer.dumps.charts import charts_of
 from printer.dumps.graph import Graph, is_declaration
-from printer.dumps.record import record_of, short_path
+from printer.dumps.record import Record, record_of, short_path
 from printer.dumps.wording import Wording
 
 _SCRIPTS = ("code.js", "graph.js", "charts.js", "panels.js", "page.js")
@@ -29,6 +31,7 @@ def to_html(graph: Graph) -> str:
     record["files"] = [{"name": short_path(file), "lines": _cut(linecache.getlines(file))} for file in files]
     record["printed"] = _cut(graph.listing.text.removesuffix("\n").split("\n"))
     record["charts"] = charts_of(graph)
+    record["findings"] = [_finding(graph, found) for found in lint(graph.function)]
     return Template(_asset("page.html")).substitute(
         title=html.escape(wording.heading()),
         style=_asset("page.css"),
@@ -36,6 +39,17 @@ def to_html(graph: Graph) -> str:
         # With no "<" in it, nothing in the data can end its element.
         data=json.dumps(record, separators=(",", ":")).replace("<", "\\u003c"),
     )
+
+
+def _finding(graph: Graph, found: Finding) -> Record:
+    return {
+        "id": graph.ids.get(found.statement) if found.statement else None,
+        "severity": found.severity,
+        "code": found.code,
+        "message": found.message,
+        "fix": found.fix,
+        "place": position(*found.location) if found.location else "",
+    }
 
 
 def _cut(lines: list[str]) -> list[str]:

@@ -8,6 +8,7 @@ const PANELS = [
   { title: "Tensors", draw: tensorsPanel },
   { title: "Engines", draw: enginesPanel },
   { title: "Memory", draw: memoryPanel },
+  { title: "Findings", draw: findingsPanel, count: (page) => page.dump.findings.length },
 ];
 
 function link(text, action) {
@@ -49,7 +50,9 @@ function selectionPanel(page) {
     element("span", "note", place.function),
   ]);
   const columns = [stack, edges("Depends on", "sink", "source"), edges("Comes before", "source", "sink")];
-  return [element("p", "ir", statement.text, ...costOf(page, statement)), element("div", "columns", ...columns)];
+  const findings = page.dump.findings.filter(({ id }) => id === statement.id).map((found) => finding(page, found));
+  const heading = element("p", "ir", statement.text, ...costOf(page, statement));
+  return [heading, ...findings, element("div", "columns", ...columns)];
 }
 
 function tensorsPanel(page) {
@@ -61,4 +64,18 @@ function tensorsPanel(page) {
   const table = element("table");
   for (const row of rows) table.append(row);
   return [table];
+}
+
+function finding(page, { id, severity, code, message, fix, place }) {
+  const statement = page.byId.get(id);
+  return element(
+    "p", "finding",
+    statement ? link(baseName(place), () => page.select([statement])) : baseName(place),
+    element("b", severity, ` ${severity}[${code}] `), message, element("span", "note", fix ? `  Fix: ${fix}` : ""),
+  );
+}
+
+function findingsPanel(page) {
+  const { findings } = page.dump;
+  return findings.length ? findings.map((found) => finding(page, found)) : [element("p", "note", "Lint finds nothing.")];
 }
