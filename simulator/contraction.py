@@ -38,7 +38,7 @@ def _merged(tiles: Array, both: list[int], summed: Sequence[int], own: list[int]
     first, second = groups[:: -1 if is_turned else 1]
     unused = [axis for axis in range(rank) if axis not in (*both, *first, *second)]
     ordered = tiles.transpose(unused + both + first + second)
-    wide = ordered if ordered.dtype == np.float32 else ordered.astype(np.float32, order="C")
+    wide = ordered if ordered.dtype == np.float32 else f32(np.ascontiguousarray(ordered))
     matrices = wide.reshape(*(tiles.shape[axis] for axis in both), math.prod(tiles.shape[axis] for axis in first), -1)
     if matrices.strides[-1] != matrices.itemsize or matrices.strides[-2] < matrices.shape[-1] * matrices.itemsize:
         matrices = np.ascontiguousarray(matrices)  # numpy would otherwise not use BLAS.

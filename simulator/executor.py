@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any
 
@@ -30,10 +29,11 @@ from penguin_ir import (
 from penguin_ir.affine import Expr
 from penguin_ir.analysis.uses import Uses
 from penguin_ir.dtypes import Array
-from simulator.batching import chunk_sizes
+from simulator.batching import Batching, calls_blas
 from simulator.memory import Storage
-from simulator.program import Options, Program, Rendezvous
+from simulator.program import AfterWrite, Options, Program, Rendezvous
 from simulator.step import Step
+from simulator.threads import Threads
 
 Run = Generator[Rendezvous, Any, None]
 # An action gives None if it is done, or else a generator that is still to be run.
@@ -44,11 +44,12 @@ Plan = list[tuple[Statement, Action]]
 class Executor:
     """Prepares a function once, and runs it for any program."""
 
-    def __init__(self, function: Function, options: Options, inputs: dict[Tensor, Array]) -> None:
+    def __init__(self, function: Function, options: Options, inputs: dict[Tensor, Array], threads: Threads) -> None:
         self.options = options
+        self.threads = threads
         uses = Uses(function.body)
         self.storage = Storage(function, uses, options)
-        self.chunks = chunk_sizes(function.body, uses) if options.fast else {}
+        self.batching = Batching(function.body, uses) if options.fast else None
         self.batch: tuple[Axis, ...] = ()  # While planning: the batched loops around the statement.
         self.returned = {access.tensor for access in function.results()}
         self.shared = dict(inputs)
@@ -89,13 +90,11 @@ class Executor:
     def _plan_instruction(self, instruction: Instruction) -> Plan:
         step = Step(instruction, self.storage, self.batch)
         plan: Plan = [(instruction, step.run_with_others if step.meaning.waits else step.run)]
-        return plan + [
-            (instruction, self._watcher(step, access))
-            for access in instruction.written()
-            if self.options.after_write or access.tensor.name in self.options.watch
-        ]
+        if tell := self.options.after_write:
+            plan += [(instruction, self._watcher(step, access, tell)) for access in instruction.written()]
+        return plan
 
-    def _watcher(self, step: Step, access: Access) -> Action:
+    def _watcher(self, step: Step, access: Access, tell: AfterWrite) -> Action:
         address = self.storage.address(access, skips=True)
         operand = next(operand for operand, tile in step.instruction.tiles(step.instruction.outputs) if tile is access)
         axis_map = step.instruction.axis_map(operand, access)
@@ -105,17 +104,15 @@ class Executor:
             if part or not step.mask:
                 is_narrowed = part and step.mask and part is not step.mask.whole
                 tile = address.read(program, part.of_operand(axis_map, access.shape) if part and is_narrowed else None)
-                if self.options.after_write:
-                    self.options.after_write(step.instruction, access, program.values, tile)
-                else:
-                    self.options.watch[access.tensor.name](program.values, tile)
+                tell(step.instruction, access, program.values, tile)
 
         return show
 
     def _report(self, amount: int, progress: Callable[[float], None]) -> Action:
         def report(program: Program) -> None:
             self.done += amount
-            progress(min(1.0, self.done / self.total))
+            if not program.is_helper:
+                progress(min(1.0, self.done / self.total))
 
         return report
 
@@ -123,7 +120,8 @@ class Executor:
         if isinstance(statement, Alloc):
             return self._allocation(statement)
         if isinstance(statement, Loop):
-            return (self._batched_loop if statement.axis.var in self.chunks else self._loop)(statement, repeats)
+            is_counted = self.batching and (statement in self.batching.chunks or statement in self.batching.threaded)
+            return (self._counted_loop if is_counted else self._loop)(statement, repeats)
         if isinstance(statement, If):
             body, orelse = (self._plan(block, repeats) for block in statement.blocks)
             holds = statement.condition.evaluate
@@ -147,21 +145,33 @@ class Executor:
 
         return allocate
 
-    def _batched_loop(self, loop: Loop, repeats: int) -> Action:
+    def _counted_loop(self, loop: Loop, repeats: int) -> Action:
+        """A loop that is batched, or shared among threads, or both."""
+        assert self.batching is not None
         axis, outer = loop.axis, self.batch
-        trips, chunk = axis.trip_count or 0, self.chunks[axis.var]
-        self.batch = (*outer, axis)
-        body = self._plan(loop.body, repeats * math.ceil(trips / chunk))
+        trips, chunk = axis.trip_count or 0, self.batching.chunks.get(loop)
+        firsts = range(0, trips, chunk or 1)
+        self.batch = (*outer, axis) if chunk else outer
+        body = self._plan(loop.body, repeats * len(firsts))
         self.batch = outer
+        written = self.batching.threaded.get(loop) if self.threads.count > 1 else None
+        blas = written is not None and calls_blas(loop)
 
-        def run(program: Program) -> Run:
-            counts, start = program.counts, axis.start.evaluate(program.values)
-            for first in range(0, trips, chunk):
-                program.values[axis.var] = start + first * axis.step
-                program.counts = (*counts, min(chunk, trips - first))
-                yield from self._run(body, program)
+        def run_from(program: Program, first: int) -> None:
+            counts = program.counts
+            program.values[axis.var] = axis.start.evaluate(program.values) + first * axis.step
+            program.counts = (*counts, min(chunk, trips - first)) if chunk else counts
+            next(self._run(body, program), None)  # Nothing in such a loop waits.
             program.counts = counts
             del program.values[axis.var]
+
+        def run(program: Program) -> None:
+            if written is None:
+                for first in firsts:
+                    run_from(program, first)
+            else:
+                self.storage.own_all(program, written)
+                self.threads.share(run_from, program, firsts, blas)
 
         return run
 

@@ -13,7 +13,7 @@ from penguin_ir.analysis.layout import covers
 from penguin_ir.analysis.uses import Uses, counted_variables, shared_depth
 from penguin_ir.dtypes import Array
 from simulator.addressing import Address
-from simulator.numerics import filled, unwritten
+from simulator.numerics import as_bits, filled, unwritten
 from simulator.program import Options, Program
 from simulator.semantics import MEANINGS
 
@@ -102,5 +102,10 @@ class Storage:
             return old
         new = program.buffers[tensor] = np.empty(shape, old.dtype)
         if tensor not in self._overwritten or old is not self._blanks[tensor]:
-            new[...] = old
+            as_bits(new)[...] = as_bits(old)
         return new
+
+    def own_all(self, program: Program, tensors: Sequence[Tensor]) -> None:
+        """Makes these buffers fit to write in place, so that threads all write to the same ones."""
+        for tensor in (*tensors, *filter(None, map(self._marks.get, tensors))):
+            self.owned(program, tensor)

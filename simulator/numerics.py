@@ -16,11 +16,39 @@ from penguin_ir.enums import BITVEC_OPS, ActivationFunctionType, ALUOpcode
 ONE, HALF = np.float32(1), np.float32(0.5)
 # Integers have no NaN. This is what AWS's simulator leaves in them: wrong, yet a usable index.
 _UNWRITTEN_INTEGER = 4
+# Tables convert these several times faster than numpy and ml_dtypes do.
+_FLOAT8 = {dtype.storage for dtype in (dtypes.float8_e4m3, dtypes.float8_e4m3fn, dtypes.float8_e5m2)}
+_SLOW_TO_WIDEN = {*_FLOAT8, dtypes.float16.storage}
 
 
 def f32(value: Any) -> Array:
     """Widens an operand: the engines do all their arithmetic in float32."""
+    if type(value) is np.ndarray and value.dtype in _SLOW_TO_WIDEN and value.ndim:
+        return _widened(value.dtype).take(as_bits(value))
     return np.asarray(value, np.float32)
+
+
+def as_bits(array: Array) -> Array:
+    """A view as unsigned integers. numpy fills those eight times faster than it does the types of ml_dtypes."""
+    return array.view(f"u{array.itemsize}")
+
+
+@functools.cache
+def _widened(dtype: np.dtype[Any]) -> Array:
+    """The value of every bit pattern of a narrow type."""
+    return np.arange(1 << 8 * dtype.itemsize, dtype=f"u{dtype.itemsize}").view(dtype).astype(np.float32)
+
+
+@functools.cache
+def _narrowed(dtype: np.dtype[Any]) -> Array:
+    """What every bit pattern of bfloat16 rounds to."""
+    return _widened(dtypes.bfloat16.storage).astype(dtype)
+
+
+def _round_to_float8(wide: Array, dtype: np.dtype[Any]) -> Array:
+    """Looks up the upper half of the bits, made odd if the lower half has any. That still rounds only once."""
+    bits = wide.view(np.uint32)
+    return np.asarray(_narrowed(dtype).take((bits | (bits & 0xFFFF) + 0xFFFF) >> 16))
 
 
 def cast(value: Any, dtype: DType) -> Array:
@@ -31,6 +59,8 @@ def cast(value: Any, dtype: DType) -> Array:
     if array.dtype == dtype.storage:
         return array
     wide = f32(array)
+    if dtype.storage in _FLOAT8 and wide.size > 1000:
+        return _round_to_float8(wide, dtype.storage)
     if dtype.is_float or dtype is dtypes.bool_:
         return wide.astype(dtype.storage, copy=False)
     limits = np.iinfo(dtype.storage)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -18,6 +19,7 @@ from penguin_ir.targets import PARTITIONS
 
 # Given the arrays that a custom op reads, the arrays that it must fill, and its scalars.
 Callback = Callable[[Sequence[Array], Sequence[Array], Sequence[Any]], None]
+AfterWrite = Callable[[Instruction, Access, Mapping[Var, int], Array], None]
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,7 @@ class Options:
     # Takes what `device_print` writes.
     output: Callable[[str], None] = print
     # Told of every write, with the loop indices and the tile as written. Loops then run one step at a time.
-    after_write: Callable[[Instruction, Access, Mapping[Var, int], Array], None] | None = None
-    # Told of each write to a tensor of this name: the loop indices, and the tile.
-    watch: Mapping[str, Callable[[Mapping[Var, int], Array], None]] = field(default_factory=dict)
+    after_write: AfterWrite | None = None
     # The release of NKI whose values are wanted, where releases differ.
     nki_version: tuple[int, int] = (0, 7)
     # Off, every instruction runs as written, one iteration at a time.
@@ -55,6 +55,7 @@ class Program:
     def __init__(self, function: Function, ids: tuple[int, ...], options: Options) -> None:
         self.ids = ids
         self.options = options
+        self.is_helper = False  # Whether it runs in another thread than the caller's.
         self.values: dict[Var, Any] = {axis.var: id_ for axis, id_ in zip(function.grid, ids, strict=True)}
         self.buffers: dict[Tensor, Array] = {}
         # How many iterations each batched loop is running at once, and which of them an instruction sums over.
@@ -66,6 +67,13 @@ class Program:
         self.active: Array | None = None
         # Under any mask: the part of each axis of the domain that the operands have shrunk to.
         self.box: tuple[range, ...] | None = None
+
+    def forked(self, is_helper: bool) -> Program:
+        """A copy to run some iterations in. It shares the buffers that exist now."""
+        fork = copy.copy(self)
+        fork.values, fork.buffers, fork.is_helper = dict(self.values), dict(self.buffers), is_helper
+        fork.accumulators = {engine: held.copy() for engine, held in self.accumulators.items()}
+        return fork
 
     @functools.cached_property
     def random(self) -> np.random.Generator:

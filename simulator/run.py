@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from penguin_ir import Access, Dialect, Function, Instruction, KernelError, Tensor, walk
+from penguin_ir.collector import collector_paused
 from penguin_ir.dtypes import Array
-from penguin_ir.passes.forward import forward_inputs
 from penguin_ir.passes.sink import sink_allocations
-from simulator.batching import can_batch
 from simulator.executor import Executor, Run
+from simulator.preparation import prepared
 from simulator.program import Options, Program
 from simulator.scheduler import Ids, run_programs
+from simulator.threads import Threads
 
 
 def written_parameters(function: Function) -> list[Tensor]:
@@ -28,7 +29,7 @@ def written_parameters(function: Function) -> list[Tensor]:
 def simulate(function: Function, arguments: Sequence[Array], options: Options | None = None) -> Any:
     """What the kernel returns, with arrays for tensors. Arguments that it writes are updated in place."""
     options = options or Options()
-    if options.after_write or options.watch:
+    if options.after_write:
         options = dataclasses.replace(options, fast=False)
     written = written_parameters(function)
     given = _bind(function, arguments, written)
@@ -38,9 +39,13 @@ def simulate(function: Function, arguments: Sequence[Array], options: Options | 
     options = dataclasses.replace(options, fast=options.fast and not aliased)
     unchanging = [tensor for tensor in inputs if tensor not in written and tensor not in aliased]
     inputs |= {tensor: np.broadcast_to(inputs[tensor], tensor.shape) for tensor in unchanging}  # Read-only views.
-    if options.fast:
-        function = forward_inputs(function, unchanging, can_batch)
-    executor = Executor(sink_allocations(function) if function.dialect is Dialect.beta1 else function, options, inputs)
+    threads = Threads()
+    with collector_paused():
+        if options.fast:
+            function = prepared(function, unchanging)
+        elif function.dialect is Dialect.beta1:
+            function = sink_allocations(function)
+        executor = Executor(function, options, inputs, threads)
     grid = tuple(axis.size for axis in function.grid)
     executor.total *= int(np.prod(grid))
     # An on-chip tile that the kernel returns is the last program's.
@@ -59,7 +64,7 @@ def simulate(function: Function, arguments: Sequence[Array], options: Options | 
             return (tile if is_all else tile.copy()).view(result.dtype.host)
         return type(result)(map(collect, result)) if isinstance(result, tuple | list) else result
 
-    with np.errstate(all="ignore"):
+    with threads, np.errstate(all="ignore"):
         run_programs(programs(), grid)
     for tensor in written:
         if inputs[tensor] is not given[tensor]:

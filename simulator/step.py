@@ -12,7 +12,6 @@ from penguin_ir.affine import ALWAYS, Expr, Predicate, Var
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import OobMode
 from penguin_ir.instructions import Layout, Operand
-from simulator.addressing import Scattered
 from simulator.masks import Mask, Selection, on_box, whole_box
 from simulator.memory import Storage
 from simulator.program import Program, Rendezvous
@@ -138,7 +137,7 @@ class Step:
         def read(program: Program, part: Selection | None) -> Any:
             own = None if part is None or reads_all else part.of_operand(axis_map, access.shape)
             found = address.find(program, own)
-            if not isinstance(found, Scattered):
+            if isinstance(found, np.ndarray):
                 return self._flattened(found)
             tile = self._flattened(found.read())
             return Partial(tile, found.valid) if self.skips and found.valid is not None else tile

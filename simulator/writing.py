@@ -11,10 +11,10 @@ from penguin_ir import Access, Axis, Instruction
 from penguin_ir.affine import Predicate
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import BITVEC_OPS, ALUOpcode
-from simulator.addressing import Scattered
+from simulator.addressing import Place, Scattered
 from simulator.masks import Selection
 from simulator.memory import Storage
-from simulator.numerics import apply, cast, f32, fold
+from simulator.numerics import apply, as_bits, cast, f32, fold
 from simulator.program import Program
 
 # What last wrote an element of a tensor that is accumulated into. 0 is nothing yet.
@@ -81,15 +81,16 @@ class Destination:
         self, program: Program, value: Array, combiner: ALUOpcode | None, part: Selection | None, where: Array | None
     ) -> None:
         leading = self._leading(program, value) if self.address.held else ()
-        place = self.address.locate(self.storage.owned(program, self.tensor, leading), program, part)
-        limit = place.valid if isinstance(place, Scattered) else part and part.active
+        buffer = self.storage.owned(program, self.tensor, leading)
+        place = self.address.locate(buffer, program, part, by_rows=where is None and not combiner)
+        limit = part and part.active if isinstance(place, np.ndarray) else place.valid
         if limit is not None:
             where = limit if where is None else where & limit
         if combiner is ALUOpcode.add and isinstance(place, Scattered) and not self.starts_afresh:
             self._add_with_repeats(place, np.broadcast_to(value, place.positions.shape), where)
         else:
             if combiner:
-                held = place.read() if isinstance(place, Scattered) else place
+                held = place if isinstance(place, np.ndarray) else place.read()
                 value = self._combined(program, combiner, value, held, part)
             _store(place, cast(value, self.dtype), where)
         if self.marks:
@@ -129,11 +130,10 @@ def _overlaps(value: Array, inputs: Sequence[Any]) -> bool:
     return any(type(other) is np.ndarray and np.may_share_memory(value, other) for other in inputs)
 
 
-def _store(place: Array | Scattered, value: Array, where: Array | None) -> None:
-    if not isinstance(place, Scattered):
+def _store(place: Place, value: Array, where: Array | None) -> None:
+    if not isinstance(place, np.ndarray):
+        place.write(value, where)
+    elif value.ndim or where is not None:
         np.copyto(place, value, where=True if where is None else where)
-    elif where is None:
-        place.flat[place.positions] = value.copy()  # A copy, because the value may be a view of `flat`.
     else:
-        chosen = np.broadcast_to(where, place.positions.shape)
-        place.flat[place.positions[chosen]] = np.broadcast_to(value, chosen.shape)[chosen]
+        as_bits(place)[...] = as_bits(value)

@@ -11,12 +11,12 @@ import numpy as np
 from penguin_ir import dtypes
 from penguin_ir import instructions as ir
 from penguin_ir.access import Access
-from penguin_ir.affine import ALWAYS, Var
+from penguin_ir.affine import ALWAYS, Expr, Var
 from penguin_ir.analysis.layout import solve, strided_index
 from penguin_ir.analysis.uses import Use, Uses, counted_variables, shared_depth
 from penguin_ir.enums import Engine
 from penguin_ir.function import Alloc, Block, Function, Loop, Statement, walk
-from penguin_ir.passes.rewrite import map_accesses
+from penguin_ir.passes.rewrite import map_accesses, map_blocks
 from penguin_ir.tensor import Tensor
 
 CanRead = Callable[[Statement], bool]
@@ -84,27 +84,30 @@ class _Forwarder:
         kept: Block = []
         for statement in block:
             if statement.block_names:
-                blocks: dict[str, Any] = {
-                    name: self.rewritten(getattr(statement, name)) for name in statement.block_names
-                }
-                if not isinstance(statement, Loop) or any(not isinstance(s, Alloc) for s in blocks["body"]):
-                    kept.append(dataclasses.replace(statement, **blocks))
+                copy = map_blocks(statement, self.rewritten)
+                if not isinstance(copy, Loop) or any(not isinstance(s, Alloc) for s in copy.body):
+                    kept.append(copy)
             elif statement not in self.dropped:
                 sources = self.sources.get(statement)
                 kept.append(map_accesses(statement, lambda a, s=sources: s.get(a, a)) if sources else statement)  # type: ignore[misc]
         return kept
 
 
-def _origin(write: Use, source: Access, read: Use) -> Access | None:
-    """Where the elements that are read came from, provided that this write is sure to have brought them."""
+def writing_point(write: Use, read: Use, wanted: Collection[Var]) -> dict[Var, Expr] | None:
+    """The tile position and the `wanted` loop indices at which a write is sure to have given each element of a read."""
     variables = counted_variables(write.path[shared_depth(write.path, read.path) :])
-    target, wanted, origin = (strided_index(access) for access in (write.access, read.access, source))
-    if variables is None or target is None or wanted is None or origin is None:
+    target, index = strided_index(write.access), strided_index(read.access)
+    if variables is None or target is None or index is None:
         return None
     if len(target.tile_axes()) < sum(size > 1 for size in write.access.shape):
         return None
-    point = solve(target, set(variables) & {*target.variables(), *origin.variables()}, wanted)
-    if point is None:
+    return solve(target, set(variables) & {*target.variables(), *wanted}, index)
+
+
+def _origin(write: Use, source: Access, read: Use) -> Access | None:
+    """Where the elements that are read came from, provided that this write is sure to have brought them."""
+    origin = strided_index(source)
+    if origin is None or (point := writing_point(write, read, list(origin.variables()))) is None:
         return None
     size = source.tensor.nbytes // source.dtype.itemsize
     access = Access(source.tensor, source.dtype, (size,), (origin.substitute(point.get),), read.access.shape)

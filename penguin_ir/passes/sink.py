@@ -12,7 +12,7 @@ from collections import defaultdict
 from penguin_ir.access import Access
 from penguin_ir.affine import Expr, Var
 from penguin_ir.function import Alloc, Block, Function, If, Loop, Region, Statement, walk
-from penguin_ir.passes.rewrite import map_accesses
+from penguin_ir.passes.rewrite import map_accesses, map_blocks
 from penguin_ir.tensor import Tensor
 
 
@@ -46,8 +46,7 @@ def _sink_nested(statement: Statement, pinned: set[Tensor]) -> Statement:
     if not statement.block_names or isinstance(statement, Region):  # A region's tensors outlive it.
         return statement
     pinned = pinned | {access.tensor for access in statement.accesses()}
-    blocks = {name: _sink_block(getattr(statement, name), pinned) for name in statement.block_names}
-    return dataclasses.replace(statement, **blocks)  # type: ignore[arg-type]
+    return map_blocks(statement, lambda block: _sink_block(block, pinned))
 
 
 def _move_into(user: Statement, alloc: Alloc, accesses: list[Access]) -> Statement | None:

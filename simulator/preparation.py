@@ -1,0 +1,40 @@
+"""Rewrites a function into one that computes the same, in less time and memory."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Collection
+
+from penguin_ir import Alloc, Axis, AxisType, Block, Dialect, Function, Loop, Memory, Tensor, walk
+from penguin_ir.affine import ZERO, Expr
+from penguin_ir.passes.forward import forward_inputs
+from penguin_ir.passes.peel import peel_ragged_edges
+from penguin_ir.passes.recompute import recompute_huge_tensors
+from penguin_ir.passes.sink import sink_allocations
+from simulator.independence import can_batch, has_no_effects
+
+
+def prepared(function: Function, unchanging: Collection[Tensor]) -> Function:
+    """`unchanging` are the parameters that nothing writes."""
+    function = forward_inputs(_with_programs_as_loops(function), unchanging, can_batch)
+    if function.dialect is not Dialect.beta1:
+        return function  # It has neither masks nor blocks.
+    function = sink_allocations(function)
+    function = dataclasses.replace(function, body=peel_ragged_edges(function.body))
+    function = forward_inputs(function, unchanging, can_batch)
+    function = dataclasses.replace(function, body=recompute_huge_tensors(function.body, unchanging, can_batch))
+    return sink_allocations(function)
+
+
+def _with_programs_as_loops(function: Function) -> Function:
+    """Programs that never wait and keep no state run one after another, as a loop's iterations do."""
+    shared = [s for s in function.body if isinstance(s, Alloc) and s.tensor.memory is Memory.shared_hbm]
+    body: Block = [statement for statement in function.body if statement not in shared]
+    outlast = {*function.parameters, *(alloc.tensor for alloc in shared)}
+    if all(axis.size == 1 for axis in function.grid) or not all(map(has_no_effects, walk(body))):
+        return function
+    if not all(tile.tensor in outlast and tile.is_all_in_order for tile in function.results()):
+        return function
+    for axis in reversed(function.grid):
+        body = [Loop(Axis(axis.var, AxisType.SPMD, ZERO, Expr(axis.size)), body)]
+    return dataclasses.replace(function, grid=(), body=[*shared, *body])
