@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from penguin_ir import Access, Alloc, Block, Dialect, Function, If, Instruction, Memory, Source, Statement, Tensor
 from penguin_ir import instructions as ir
-from penguin_ir.enums import LANGUAGE_ONLY_OPS
+from penguin_ir.affine import ZERO, Expr, TileAxis
 from penguin_ir.function import Number
-from penguin_ir.passes.port.views import flattened
+from penguin_ir.passes.port.clamps import ClampedAxis
+from penguin_ir.passes.port.operators import is_composed
+from penguin_ir.passes.port.views import flattened, sliced_axes
 from printer import NkiCodegen
 from printer.beta1.codegen import Beta1Codegen
-from printer.beta1.subscripts import Subscripts
 from printer.current.codegen import CurrentCodegen
 from printer.literals import Call, tuple_of
 
@@ -46,14 +47,19 @@ class _Beta1Draft(_KeepingOrigins, Beta1Codegen):
 
 
 class NkiDraft(_KeepingOrigins, CurrentCodegen):
+    reserved_names = (*CurrentCodegen.reserved_names, "min")  # type: ignore[assignment]
+
     def __init__(self, function: Function) -> None:
         super().__init__(function)
         self._fill: Number | None = None
-        self._subscripts = Subscripts(self)  # type: ignore[arg-type]
+        self._lengths: dict[tuple[int, Expr], str] = {}
 
     def codegen_block(self, block: Block) -> None:
-        named = None
+        named, outer_lengths = None, dict(self._lengths)
         for statement, following in zip(block, [*block[1:], None], strict=False):
+            self.announce(statement)
+            if isinstance(statement, Instruction):
+                self._define_lengths(statement)
             self.source = statement.source
             if isinstance(statement, Alloc) and self._is_result(statement, following):
                 named = statement.tensor
@@ -64,17 +70,21 @@ class NkiDraft(_KeepingOrigins, CurrentCodegen):
                 named = None
             else:
                 self.write_line(f"nisa.tensor_copy(dst={self.tile(dst)}, src={call})")
+        self._lengths = outer_lengths
+
+    def announce(self, statement: Statement) -> None:
+        """Called ahead of each statement, for a subclass that writes comments."""
 
     def _is_result(self, alloc: Alloc, op: Statement | None) -> bool:
         """Whether the tensor is just what the next call makes."""
         tensor = alloc.tensor
-        if not isinstance(op, Instruction) or not _is_composed(op) or op.written() != [Access.whole(tensor)]:
+        if not isinstance(op, Instruction) or not is_composed(op) or op.written() != [Access.whole(tensor)]:
             return False
         is_plain = (tensor.memory, tensor.placement, tensor.shape) == (Memory.sbuf, None, op.domain)
         return is_plain and all(access.tensor is not tensor for access in op.read())
 
     def _language_call(self, op: Instruction) -> Call | None:
-        if not _is_composed(op):
+        if not is_composed(op):
             return None
         dtype, shape = {"dtype": self.dtype(op.written()[0].dtype)}, tuple_of(op.domain)
         if isinstance(op, ir.BroadcastPartition):
@@ -103,30 +113,42 @@ class NkiDraft(_KeepingOrigins, CurrentCodegen):
             return call._replace(function="nl.zeros")
         return Call("nl.full", [*call.positional, self.value(self._fill)], call.keywords)
 
+    def codegen_scope(self, header: str, block: Block) -> None:
+        super().codegen_scope(header.replace(" & ", " and ").replace(" | ", " or "), block)
+
     def codegen_if(self, branch: If) -> None:
-        if not branch.body:
-            branch = If(~branch.condition, branch.orelse, [])
-        super().codegen_if(branch)
+        super().codegen_if(branch if branch.body else If(~branch.condition, branch.orelse, []))
+
+    def _define_lengths(self, op: Instruction) -> None:
+        for axis in (var for access in op.accesses() for var in access.variables()):
+            if isinstance(axis, ClampedAxis) and (axis.size, axis.length) not in self._lengths:
+                name = self._lengths[axis.size, axis.length] = self.names.for_user(
+                    "columns" if axis.position else "rows"
+                )
+                self.write_line(f"{name} = min({axis.size}, {self.expr(axis.length)})")
 
     def tile(self, access: Access) -> str:
         """Slices each dimension as the kernel did, which stays plain where only a branch keeps an index in bounds."""
         tensor, listed = access.tensor, access.tensor.par_dim
-        is_plain = access.dtype is tensor.dtype and tensor.memory is not Memory.register
-        parts = self._subscripts.slices(access) if is_plain and access.collapsed().shape == access.shape else None
-        # In HBM an integer drops its axis, where Beta 1 keeps a last axis of one element.
-        if parts is None or (access.shape[1:] == (1,) and not tensor.memory.on_chip):
+        if (dims := sliced_axes(access)) is None:
             return super().tile(flattened(access))
+        parts = [
+            self._slice(start, axis, length) if is_slice else self.expr(start)
+            for (start, axis, is_slice), length in zip(dims, access.dims, strict=True)
+        ]
         text = self.name_of[tensor] + "".join(f"[{slot}]" for slot in parts[:listed])
         if access.dims != tensor.shape:
             text += f".reshape({tuple_of(access.dims[listed:])})"
-        return text if set(parts[listed:]) <= {":"} else f"{text}[{', '.join(parts[listed:])}]"
+        return text if set(parts[listed:]) == {":"} else f"{text}[{', '.join(parts[listed:])}]"
 
-
-def _is_composed(op: Instruction) -> bool:
-    """Whether `nki.language` makes it of several instructions."""
-    if isinstance(op, ir.ActivationOp):
-        return op.op in LANGUAGE_ONLY_OPS
-    return isinstance(op, ir.BroadcastPartition | ir.TensorSelect | ir.RandomFillOp)
+    def _slice(self, start: Expr, axis: TileAxis | None, length: int) -> str:
+        size = axis.size if axis else 1
+        if isinstance(axis, ClampedAxis):
+            name = self._lengths[axis.size, axis.length]
+            return f"0:{name}" if start == ZERO else f"nl.ds({self.expr(start)}, {name})"
+        if start.terms:
+            return f"nl.ds({self.expr(start)}, {size})"
+        return ":" if (start.const, size) == (0, length) else f"{start.const}:{start.const + size}"
 
 
 def print_draft(function: Function) -> Draft:

@@ -80,10 +80,10 @@ class Subscripts:
     def _subscript(self, access: Access) -> str:
         if access.is_identity:
             return ""
-        parts = self.slices(access) or self._index_tiles(access)
+        parts = self._slices(access) or self._index_tiles(access)
         return "" if set(parts) == {":"} else f"[{', '.join(parts)}]"
 
-    def slices(self, access: Access) -> list[str] | None:
+    def _slices(self, access: Access) -> list[str] | None:
         """One slice or scalar for each dimension, if that gives the same tile."""
         splits = [expr.split_tile_axes() for expr in access.index]
         runs = [split for split in splits if split is not None and len(split[1]) <= 1]

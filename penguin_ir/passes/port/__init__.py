@@ -16,9 +16,11 @@ from penguin_ir.passes.port.accumulation import explicit_accumulation, start_loo
 from penguin_ir.passes.port.backwards import draft_for_beta1
 from penguin_ir.passes.port.blocks import blocks_to_lists
 from penguin_ir.passes.port.building import expand
+from penguin_ir.passes.port.clamps import clamp_edges
 from penguin_ir.passes.port.device_loops import loops_on_registers
 from penguin_ir.passes.port.grid import grid_to_loops
-from penguin_ir.passes.port.structure import merge_branches, simplify
+from penguin_ir.passes.port.operands import narrow_transposes
+from penguin_ir.passes.port.structure import merge_branches, simplify, without_unused
 
 __all__ = ["draft_for_beta1", "draft_for_nki"]
 
@@ -28,5 +30,7 @@ _RULES = (*masks.RULES, *operators.RULES, *indirection.RULES, *views.RULES, *ope
 def draft_for_nki(function: Function) -> Function:
     function = blocks_to_lists(start_loop_reductions(simplify(grid_to_loops(function))))
     body = explicit_accumulation(expand(function.body, masks.RULES, function.target))
-    body = loops_on_registers(expand(body, _RULES, function.target))
-    return dataclasses.replace(function, dialect=Dialect.nki, body=merge_branches(body), directives=())
+    function = narrow_transposes(dataclasses.replace(function, body=body))
+    body = loops_on_registers(expand(function.body, _RULES, function.target))
+    body = merge_branches(clamp_edges(without_unused(body, function.results())))
+    return dataclasses.replace(function, dialect=Dialect.nki, body=body, directives=())

@@ -60,7 +60,7 @@ def explicit_accumulation(body: Block) -> Block:
     new: dict[Statement, Block] = {}
     for tensor, (alloc, path) in uses.allocations.items():
         sums = {use.statement: use for use in uses.of[tensor] if use.is_write and _adds(use.statement)}
-        if not sums:
+        if not sums and (tensor.memory is not Memory.psum or alloc.fill is None):
             continue
         try:
             history = _History(Use(alloc, Access.whole(tensor), True, path), uses.of[tensor])

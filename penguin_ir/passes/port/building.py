@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from penguin_ir import instructions as ir
 from penguin_ir.access import Access, identity_index
-from penguin_ir.affine import ZERO, Constraint, Expr, Predicate, Var, tile_index
+from penguin_ir.affine import ALWAYS, NEVER, ZERO, Constraint, Expr, Predicate, Var, tile_index
 from penguin_ir.diagnostics import KernelError
 from penguin_ir.dtypes import DType
 from penguin_ir.enums import AxisType, Memory, OobMode
@@ -127,6 +127,11 @@ def _window(shape: Shape, axis: int, start: Expr, size: int) -> tuple[list[Expr]
     position = list(identity_index(shape))
     position[axis] = start + tile_index(axis, size)
     return position, (*shape[:axis], size, *shape[axis + 1 :])
+
+
+def undecided(predicate: Predicate) -> Predicate:
+    """Without the comparisons that the ranges of their variables settle."""
+    return predicate.map(lambda c: {True: ALWAYS, False: NEVER, None: Predicate([(c,)])}[c.decided()])
 
 
 def counted_loop(name: str, count: int) -> Loop:

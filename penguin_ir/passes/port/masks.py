@@ -12,7 +12,7 @@ from penguin_ir import instructions as ir
 from penguin_ir.affine import ALWAYS, NEVER, Constraint, Expr, Predicate, TileAxis
 from penguin_ir.function import Block, If
 from penguin_ir.instructions import Instruction
-from penguin_ir.passes.port.building import Place, cannot_port, changed, is_dma, narrowed, scratch
+from penguin_ir.passes.port.building import Place, cannot_port, changed, is_dma, narrowed, scratch, undecided
 from penguin_ir.passes.port.predication import can_predicate, predicated
 
 _MOST_POINTS = 1 << 22
@@ -24,7 +24,7 @@ _MASK_ONLY_THE_RESULT = ir.StreamShuffleInst, ir.IndirectCopy, ir.GetSequenceBou
 def unmask(op: Instruction, place: Place) -> Block | None:
     if op.mask is ALWAYS or op.mask == ALWAYS:
         return None
-    mask = op.mask.map(lambda c: {True: ALWAYS, False: NEVER, None: Predicate([(c,)])}[c.decided()])
+    mask = undecided(op.mask)
     if mask in (ALWAYS, NEVER):
         return [changed(op, mask=ALWAYS)] * (mask == ALWAYS)
     if not mask.tile_axes():

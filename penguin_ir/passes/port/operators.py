@@ -18,6 +18,13 @@ from penguin_ir.tensor import Tensor
 _DIVIDE, _MULTIPLY = ALUOpcode.divide, ALUOpcode.multiply
 
 
+def is_composed(op: Instruction) -> bool:
+    """Whether it is left to a function of `nki.language`, which makes it of several instructions."""
+    if isinstance(op, ir.ActivationOp):
+        return op.op in LANGUAGE_ONLY_OPS
+    return isinstance(op, ir.BroadcastPartition | ir.TensorSelect | ir.RandomFillOp)
+
+
 def _reciprocal(value: Value, owner: Access) -> tuple[Block, Value]:
     if isinstance(value, int | float):
         with np.errstate(divide="ignore", over="ignore"):

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import dataclasses
 
+from penguin_ir.access import Access
 from penguin_ir.affine import Expr, Var
 from penguin_ir.function import Alloc, Block, DoWhile, Function, If, Loop, Region, Statement, walk
 from penguin_ir.instructions import Instruction
-from penguin_ir.passes.port.building import changed, substituted, with_blocks
+from penguin_ir.passes.port.building import changed, substituted, undecided, with_blocks
 
 
 def simplify(function: Function) -> Function:
@@ -24,8 +25,10 @@ def simplify(function: Function) -> Function:
                 return []
             if axis.trip_count == 1 and axis.var not in placed:
                 return simplified(substituted(statement.body, {axis.var: axis.start}.get))
-        elif isinstance(statement, If) and (holds := statement.condition.decided()) is not None:
-            return simplified(statement.body if holds else statement.orelse)
+        elif isinstance(statement, If):
+            statement = changed(statement, condition=undecided(statement.condition))
+            if (holds := statement.condition.decided()) is not None:
+                return simplified(statement.body if holds else statement.orelse)
         elif isinstance(statement, Region) and not _is_kept(statement):
             return simplified(statement.body)
         if isinstance(statement, Instruction | Alloc | Loop) and statement.hints:
@@ -47,6 +50,18 @@ def _is_kept(region: Region) -> bool:
 
 def is_device_loop(statement: Statement) -> bool:
     return isinstance(statement, DoWhile) or (isinstance(statement, Loop) and not isinstance(statement.axis.stop, Expr))
+
+
+def without_unused(body: Block, results: list[Access]) -> Block:
+    """Drops the tensors that nothing touches, and the loops that are left empty."""
+    used = {access.tensor for statement in walk(body) for access in statement.accesses()}
+    used.update(access.tensor for access in results)
+
+    def pruned(block: Block) -> Block:
+        kept = (with_blocks(s, pruned) for s in block if not isinstance(s, Alloc) or s.tensor in used)
+        return [s for s in kept if not isinstance(s, Loop | If | Region) or any(s.blocks)]
+
+    return pruned(body)
 
 
 def merge_branches(block: Block) -> Block:

@@ -36,6 +36,23 @@ def flattened(access: Access) -> Access:
     )
 
 
+def sliced_axes(access: Access) -> list[tuple[Expr, TileAxis | None, bool]] | None:
+    """For each dimension: its start, its tile axis, and whether it is a slice. None if plain slices will not do."""
+    tensor, dims = access.tensor, []
+    for dim, expr in enumerate(access.index):
+        start, steps = expr.split_tile_axes() or (expr, None)
+        if steps is None or list(steps.values()) not in ([], [1]):
+            return None
+        is_partition = tensor.memory.on_chip and dim == tensor.par_dim
+        is_last = dim == len(access.dims) - 1 and access.dims[-1] == access.shape[-1] == 1
+        dims.append((start, next(iter(steps), None), bool(steps) or is_partition or is_last))
+    sliced = [axis for _, axis, is_slice in dims if is_slice]
+    sliced += [None] * (tensor.memory.on_chip and len(sliced) == 1)  # A view on chip is padded to two axes.
+    found = [(axis.position, axis.size) if axis else (at, 1) for at, axis in enumerate(sliced)]
+    is_plain = access.dtype is tensor.dtype and not access.indirect and tensor.memory is not Memory.register
+    return dims if is_plain and found == list(enumerate(access.shape)) else None
+
+
 def _partition(access: Access) -> Expr:
     return access.index[access.tensor.par_dim]
 
