@@ -7,9 +7,18 @@ from typing import Any
 
 import printer
 from nki_roundtrip import launch, roundtrip
+from nki_roundtrip.hook import install as install
+from nki_roundtrip.hook import uninstall as uninstall
+from nki_roundtrip.launch import register_callback as register_callback
+from nki_roundtrip.roundtrip import RoundTripError as RoundTripError
+from nki_roundtrip.roundtrip import from_source as from_source
 from nki_roundtrip.tracing.arguments import map_tensors
+from nki_roundtrip.tracing.arguments import spec as spec
 from nki_roundtrip.tracing.kernel import Kernel
-from penguin_ir import Dialect, Function, KernelError
+from penguin_ir import Dialect
+from penguin_ir import Function as Function
+from penguin_ir import KernelError as KernelError
+from penguin_ir import first_difference as first_difference
 from penguin_ir.diagnostics import KernelTypeError
 from printer.notebook import mime_bundle
 from simulator import Callback
@@ -17,7 +26,7 @@ from simulator import Callback
 Function._repr_mimebundle_ = mime_bundle
 
 
-def _launch(kernel: Kernel, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> launch.Launch:
+def launch_of(kernel: Kernel, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> launch.Launch:
     if not isinstance(kernel, Kernel):
         name = getattr(kernel, "__name__", repr(kernel))
         raise KernelTypeError(
@@ -35,7 +44,7 @@ def _require_function(function: Function) -> None:
 
 def trace(kernel: Kernel, /, *args: Any, **kwargs: Any) -> Function:
     """Traces `kernel` or `kernel[grid]`. A tensor argument is an array, or a `spec`."""
-    return _launch(kernel, args, kwargs).function
+    return launch_of(kernel, args, kwargs).function
 
 
 def port(function: Function, dialect: str | Dialect | None) -> Function:
@@ -69,4 +78,20 @@ def simulate(function: Function, /, *tensors: Any, callbacks: Mapping[int | str,
 
 def check(kernel: Kernel, /, *args: Any, **kwargs: Any) -> None:
     """Raises `RoundTripError` unless the printed kernel has the same IR, text and simulated bits."""
-    roundtrip.check_launch(_launch(kernel, args, kwargs))
+    roundtrip.check_launch(launch_of(kernel, args, kwargs))
+
+
+def dump(function: Function, format: str = "text", focus: str | None = None) -> str:
+    """The IR as text, json, dot or html. With `focus`, only what the tensors of that name depend on."""
+    from nki_roundtrip import dumping  # Printing and simulating need none of the analyses.
+
+    _require_function(function)
+    return dumping.dump(function, format, focus)
+
+
+def cost(function: Function) -> dict[str, Any]:
+    """Estimates of engine cycles, DMA bytes and live memory, as `cost --json` writes them."""
+    from penguin_ir.cost.report import Cost
+
+    _require_function(function)
+    return Cost(function).record()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -86,6 +87,14 @@ class Launch:
     def input_arrays(self) -> list[Array]:
         """Copies of the tensors, with seeded values for those given only by shape."""
         return [seeded(t, at) if isinstance(t, Spec) else to_numpy(t).copy() for at, t in enumerate(self.trace.tensors)]
+
+    def seeded_if_blank(self) -> Launch:
+        """A printed module launches on zeros, where most wrong kernels would agree with the right one."""
+        if any(isinstance(t, Spec) or to_numpy(t).any() for t in self.trace.tensors):
+            return self
+        other = copy.copy(self)
+        other.trace = self.trace._replace(tensors=[Spec(t.shape, t.dtype) for t in self.function.parameters])
+        return other
 
     def run(self, function: Function | None = None) -> Any:
         """What the caller gets. If any tensor is only a shape, so are the results."""

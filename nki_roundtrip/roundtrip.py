@@ -42,9 +42,9 @@ class _FirstLaunch(BaseException):
         self.function = function
 
 
-def from_source(text: str) -> Function:
-    """Runs a module as `__main__` up to its first launch, and gives the trace of that."""
-    file = f"<printed {hashlib.sha256(text.encode()).hexdigest()[:8]}>"
+def from_source(text: str, file: str | None = None) -> Function:
+    """Runs a module as `__main__` up to its first launch, and gives the trace of that. Messages call it `file`."""
+    file = file or f"<printed {hashlib.sha256(text.encode()).hexdigest()[:8]}>"
     linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
 
     def stop(launch: Launch) -> None:

@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-import copy
-import re
-from collections.abc import Iterator
 from pathlib import Path
 
 import click
-import numpy as np
 
 from nki_roundtrip.cli import options
 from nki_roundtrip.cli.reporting import USER_ERROR, report, warn
+from nki_roundtrip.goldens.values import doubts_about
 from nki_roundtrip.launch import Launch
 from nki_roundtrip.loading.flags import Flags
+from nki_roundtrip.loading.folders import kernel_files
 from nki_roundtrip.loading.scripts import keeping_environment_variables
 from nki_roundtrip.loading.targets import Selector, load
 from nki_roundtrip.roundtrip import RoundTripError, check_launch
-from nki_roundtrip.tracing.arguments import Spec
 from penguin_ir import KernelError
-
-_IMPORTS_NKI = re.compile(rb"(^|\r|\xef\xbb\xbf)\s*(import|from)\s+(neuronxcc|nki)\b", re.MULTILINE)
 
 
 @click.command(epilog=options.RUNS_THE_FILE)
@@ -35,26 +30,13 @@ def check(targets: tuple[Selector, ...], flags: Flags) -> None:
     statuses: list[int] = []
     for target in targets:
         is_searched = target.path.is_dir()
-        for path in _kernel_files(target.path) if is_searched else [target.path]:
+        for path in kernel_files(target.path) if is_searched else [target.path]:
             with keeping_environment_variables():
                 statuses += _check_file(Selector(path, target.name), flags, is_searched)
     if not statuses:
         raise click.ClickException("found no kernel to check")
     click.echo(f"{statuses.count(0)} passed, {len(statuses) - statuses.count(0)} failed", err=True)
     click.get_current_context().exit(max(statuses))
-
-
-def _kernel_files(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.iterdir()):
-        if (
-            path.is_dir()
-            and not path.is_symlink()
-            and not path.name.startswith(".")
-            and not (path / "pyvenv.cfg").exists()
-        ):
-            yield from _kernel_files(path)
-        elif path.suffix == ".py" and path.is_file() and _IMPORTS_NKI.search(path.read_bytes()):
-            yield path
 
 
 def _check_file(selector: Selector, flags: Flags, is_searched: bool) -> list[int]:
@@ -76,23 +58,13 @@ def _fail(title: str, error: Exception) -> int:
     return USER_ERROR if isinstance(error, RoundTripError) else status
 
 
-def _seeded_if_blank(launch: Launch) -> Launch:
-    """A printed module launches on zeros, where most wrong kernels would agree with the right one."""
-    if any(array.any() for array in launch.input_arrays()):
-        return launch
-    seeded = copy.copy(launch)
-    seeded.trace = launch.trace._replace(tensors=[Spec(t.shape, t.dtype) for t in launch.function.parameters])
-    return seeded
-
-
 def _check(launch: Launch, path: Path) -> int:
     title = f"{path}::{options.describe(launch)}"
     try:
-        outputs = check_launch(_seeded_if_blank(launch))
+        outputs = check_launch(launch.seeded_if_blank())
     except Exception as error:
         return _fail(title, error)
     click.echo(f"ok   {title}")
-    for name, array in outputs.items():
-        if array.dtype.kind not in "iub" and np.isnan(array.astype(np.float32)).all():
-            warn(f"`{name}` is all NaN, so equal values prove nothing about it")
+    for doubt in doubts_about(outputs):
+        warn(doubt)
     return 0

@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import functools
-import os
-import shutil
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +10,7 @@ from typing import IO, Any
 
 import click
 
+from nki_roundtrip import files
 from nki_roundtrip.cli.reporting import warn
 from nki_roundtrip.launch import Launch
 from nki_roundtrip.loading import release
@@ -151,20 +149,10 @@ def refuse_to_overwrite(output: Path | None, selector: Selector) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Writes a file beside `path` that takes its place only once it is complete."""
+    """Writes an output, of which no part shows unless all of it does."""
     try:
-        if path.exists() and not path.is_file():  # A device or a pipe cannot be replaced.
-            with path.open("wb") as stream:
-                yield stream
-            return
-        real = path.resolve()
-        with tempfile.TemporaryDirectory(dir=real.parent, prefix=".nki-roundtrip-") as folder:
-            draft = Path(folder, real.name)
-            with draft.open("wb") as stream:
-                yield stream
-            if real.exists():
-                shutil.copymode(real, draft)
-            os.replace(draft, real)
+        with files.replacing(path) as stream:
+            yield stream
     except BrokenPipeError:
         raise
     except OSError as error:

@@ -63,7 +63,7 @@ def _find(selector: Selector, flags: Flags, keeps_values: bool) -> Found:
     calls = [(kernel, {**_from_annotations(kernel), **flags.arguments}) for kernel in _candidates(recording)]
     if found := _launched(calls, recording):
         return found
-    raise _missing_arguments(selector, calls, recording.failure)
+    raise _missing_arguments(selector, calls, recording.failure) from recording.failure
 
 
 def _launched(calls: Sequence[Call], recording: Recording) -> Found | None:
