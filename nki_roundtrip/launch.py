@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 import simulator
+from nki_roundtrip.loading import release
 from nki_roundtrip.progress import progress_bar
 from nki_roundtrip.tracing.arguments import Spec, like, seeded, to_numpy
 from nki_roundtrip.tracing.kernel import Kernel, Trace
@@ -41,6 +42,7 @@ def hand_on_callbacks(source: Function, copy: Function) -> None:
 
 def simulate(function: Function, tensors: Sequence[Any], **options: Any) -> Any:
     """Runs a function on tensors of any library, and gives results in the library of the first."""
+    options.setdefault("nki_version", release.chosen())
     callbacks = {**_registered, **_callbacks.get(function, {}), **(options.pop("callbacks", None) or {})}
     arrays = [seeded(tensor, at) if isinstance(tensor, Spec) else to_numpy(tensor) for at, tensor in enumerate(tensors)]
     # A JAX array cannot change, so the kernel's writes show only in what it returns.

@@ -46,6 +46,7 @@ class Launcher:
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.option("--roundtrip", is_flag=True, help="Print and re-trace every launch, and run the re-traced kernel.")
 @options.dialect_option
+@options.nki_version_option
 @click.option("-m", "is_module", is_flag=True, help="Take SCRIPT as the name of a module, as `python -m` does.")
 @click.argument("script")
 @click.argument("args", nargs=-1, type=click.UNPROCESSED)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
@@ -13,6 +14,7 @@ from nki_roundtrip.cli.watching import Watcher, require_written
 from nki_roundtrip.launch import Launch
 from nki_roundtrip.loading.flags import Flags
 from nki_roundtrip.loading.targets import Selector
+from nki_roundtrip.tracing.cores import as_written
 from nki_roundtrip.roundtrip import outputs_of
 from penguin_ir import KernelError
 from penguin_ir.dtypes import Array
@@ -24,6 +26,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.argument("target", type=options.TARGET)
 @options.kernel_flags
 @options.launch_option
+@options.nki_version_option
 @click.option("--watch", multiple=True, metavar="NAME", help="Show this variable's tile each time that it is written.")
 @click.option("--save-watched", type=_FILE, help="Save the watched tiles in this .npz file, and show only summaries.")
 @click.option("--stop-at-nan", is_flag=True, help="Stop at the first instruction that writes a NaN.")
@@ -46,9 +49,10 @@ def simulate(
         raise click.UsageError("--save-watched and --output name the same file.")
     for path in (output, save_watched):
         options.refuse_to_overwrite(path, target)
-    launch = options.one_launch(target, flags, number, keeps_values=True)
-    require_written(launch.function, watch)
     watcher = Watcher(watch, stop_at_nan, stop_at_inf) if watch or stop_at_nan or stop_at_inf else None
+    with as_written() if watcher else nullcontext():
+        launch = options.one_launch(target, flags, number, keeps_values=True)
+        require_written(launch.function, watch)
     outputs = _run_saving(launch, watcher, save_watched) if watcher and save_watched else _run(launch, watcher)
     if not outputs:
         warn(f"`{launch.function.name}` returns no tensor and writes no argument")

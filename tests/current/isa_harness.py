@@ -4,6 +4,7 @@ import nki
 import nki.isa as nisa
 import nki.language as nl
 import numpy as np
+from python_subset import breaches
 
 import nki_roundtrip as rt
 
@@ -33,6 +34,7 @@ def as_kernel(body, target="trn3", loads=True):
 
 def launch(kernel, *arrays):
     rt.check(kernel, *arrays)
+    assert breaches(rt.to_source(rt.trace(kernel, *arrays))) == []
     return nki.simulate(kernel)(*arrays)
 
 

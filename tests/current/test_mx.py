@@ -6,20 +6,17 @@ import nki.isa as nisa
 import nki.language as nl
 import numpy as np
 import pytest
+from click.testing import CliRunner
+from isa_harness import empty, run, stored
 
 import nki_roundtrip as rt
+from nki_roundtrip.cli import main
 from nki_roundtrip.launch import simulate
 from penguin_ir import KernelError, dtypes
 from simulator.packed import pack, unpack
 
 PACKED = [dtypes.float8_e4m3fn_x4, dtypes.float8_e5m2_x4, dtypes.float4_e2m1fn_x4]
 UNTOUCHED = 200
-
-
-def stored(tile):
-    out = nl.ndarray(tile.shape, tile.dtype, buffer=nl.shared_hbm)
-    nisa.dma_copy(out, tile)
-    return out
 
 
 @nki.jit
@@ -181,3 +178,35 @@ def test_a_gather_of_packed_rows_skips_bad_indices():
 def test_a_packed_type_is_found_by_the_type_of_an_array():
     largest = {nl.float8_e4m3fn_x4: 448, nl.float4_e2m1fn_x4: 6}
     assert [largest[np.zeros(1, dtype).dtype] for dtype in largest] == [448, 6]
+
+
+def test_a_matmul_reads_scales_that_share_a_tile():
+    def body(data, scales):
+        product, packed = empty(2, 2, buffer=nl.psum), data.view(nl.float8_e4m3fn_x4)
+        nisa.nc_matmul_mx(product, packed, packed, scales[4:], scales[8:])
+        return product
+
+    data, scales = ones(32, 2)
+    scales[:4], scales[4:8], scales[8:12] = 255, 127 + 1, 127 + 2
+    assert (run(body, data, scales) == 32 * 4 * 2**1 * 2**2).all()
+
+
+SCALE_OF_ONE = """
+import ml_dtypes, nki, numpy as np, nki.isa as nisa, nki.language as nl
+
+@nki.jit
+def kernel(x):
+    scales, out = nl.ndarray((32, 1), nl.uint8), nl.ndarray((1, 1), nl.uint8, nl.shared_hbm)
+    nisa.quantize_mx(nl.ndarray((32, 1), nl.float8_e4m3fn_x4), nl.load(x), scales)
+    nisa.dma_copy(out, scales[0])
+    return out
+
+print(kernel(np.ones((32, 4), ml_dtypes.bfloat16)))
+"""
+
+
+@pytest.mark.parametrize("command", ["run", "simulate"])
+@pytest.mark.parametrize(("flags", "byte"), [([], 127 - 7), (["--nki-version", "0.4"], 127 - 8)])
+def test_a_flag_picks_the_release(command, flags, byte, tmp_path):
+    (tmp_path / "scale.py").write_text(SCALE_OF_ONE)
+    assert str(byte) in CliRunner().invoke(main, [command, *flags, str(tmp_path / "scale.py")]).stdout
