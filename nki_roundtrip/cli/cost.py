@@ -12,6 +12,7 @@ import click
 from nki_roundtrip.cli import options
 from nki_roundtrip.loading.flags import Flags
 from nki_roundtrip.loading.targets import Selector
+from nki_roundtrip.tracing.cores import as_written
 from penguin_ir.cost.report import Cost, Record
 from printer.dumps.wording import one_line
 
@@ -28,7 +29,8 @@ _CODE_WIDTH = 44
 @click.option("--json", "as_json", is_flag=True, help="Write JSON.")
 def cost(target: Selector, flags: Flags, number: int | None, top: int | None, as_json: bool) -> None:
     """Estimate a kernel's cycles on each engine, its DMA bytes, and its use of SBUF and PSUM."""
-    record = Cost(options.one_launch(target, flags, number).function).record()
+    with as_written():
+        record = Cost(options.one_launch(target, flags, number).function).record()
     for key in ("lines", "loops") if top else ():
         record[key] = sorted(record[key], key=lambda row: -max(row["microseconds"].values()))[:top]
     if as_json:

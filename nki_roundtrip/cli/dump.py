@@ -10,6 +10,7 @@ from nki_roundtrip import dumping
 from nki_roundtrip.cli import options
 from nki_roundtrip.loading.flags import Flags
 from nki_roundtrip.loading.targets import Selector
+from nki_roundtrip.tracing.cores import as_written
 from penguin_ir import KernelError
 
 _SUFFIXES = {".json": "json", ".dot": "dot", ".gv": "dot", ".html": "html", ".htm": "html"}
@@ -32,7 +33,8 @@ def dump(
 ) -> None:
     """Show a kernel's IR and its dataflow graph."""
     options.refuse_to_overwrite(output, target)
-    function = options.one_launch(target, flags, number).function
+    with as_written():
+        function = options.one_launch(target, flags, number).function
     try:
         text = dumping.dump(function, kind or _SUFFIXES.get(output.suffix.lower() if output else "", "text"), focus)
     except KernelError as error:

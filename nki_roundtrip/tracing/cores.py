@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from nki_roundtrip.tracing.edges import Edge, edge_hints
@@ -25,6 +27,21 @@ from penguin_ir import (
 from penguin_ir.analysis.verify import check_operands, check_tensor
 from penguin_ir.function import map_result
 from penguin_ir.passes.loops import FlatTrace, Stencil, Templates, recover_loops
+
+_as_written = ContextVar("as_written", default=False)
+
+
+@contextmanager
+def as_written() -> Iterator[None]:
+    """For reports by line or by variable: lines that are alike stay apart, where otherwise they become one loop.
+
+    The trace means the same, but need not be a fixed point of the round trip.
+    """
+    token = _as_written.set(True)
+    try:
+        yield
+    finally:
+        _as_written.reset(token)
 
 
 def current_core() -> CoreCodegen:
@@ -129,7 +146,7 @@ def trace_cores(outline: Function, run: Callable[[Tracer], Any]) -> Function:
     has_grid = bool(outline.grid) or axis.size > 1
 
     def trace(edges: Sequence[Collection[Edge]]) -> tuple[list[CoreCodegen], Any]:
-        templates = Templates()
+        templates = Templates(_as_written.get())
         codegens = [CoreCodegen(function, core, has_grid, templates, own) for core, own in enumerate(edges)]
         return codegens, [codegen.finish(run(codegen)) for codegen in codegens][0]
 

@@ -27,7 +27,7 @@ class Template:
     """Instructions that differ only in their tensors and numbers: the first of them, and their nodes."""
 
     instruction: Instruction
-    nodes: dict[tuple[tuple[Family, ...], Floats], Node]
+    nodes: dict[tuple[Any, ...], Node]
 
 
 class Stencil(NamedTuple):
@@ -41,7 +41,8 @@ class Stencil(NamedTuple):
 class Templates:
     """What the cores of one launch share, so that the same code on each gives the same nodes."""
 
-    def __init__(self) -> None:
+    def __init__(self, as_written: bool = False) -> None:
+        self.as_written = as_written  # Whether different lines, and different variables, never fold together.
         self.nodes = Nodes()
         self.known: dict[tuple[Any, ...], Template] = {}
         self.families: dict[Any, Family] = {}
@@ -118,10 +119,11 @@ class FlatTrace:
             place = tensors[0], offsets[0]
             count = self._group_lengths[place] = self._group_lengths.get(place, 0) + 1 if accumulate else 0
             values.append(count)
-        node = template.nodes.get((families, floats))
+        key = families, floats, self.templates.as_written and source and (id(source.code), source.line)
+        node = template.nodes.get(key)
         if node is None:
             node = self.templates.nodes.leaf(template.instruction, families, floats, len(values))
-            template.nodes[families, floats] = node
+            template.nodes[key] = node
         self._blocks[-1].append(item(node, tuple(values), position))
 
     def open(self, statement: Statement) -> None:
@@ -159,7 +161,8 @@ class FlatTrace:
     def _first_use(self, tensor: Tensor, role: Any, slot: int, position: int) -> Tile:
         depth = self.device_depths.get(tensor, 0)
         words = tensor.label and split_text(tensor.label)[0]
-        key = role, slot, tensor.shape, tensor.dtype, words, tensor.placement is None, depth
+        name = self.templates.as_written and tensor.name
+        key = role, slot, tensor.shape, tensor.dtype, words, tensor.placement is None, depth, name
         family = self.templates.families.get(key) or self.templates.families.setdefault(key, Family(None, depth))
         members = family.members[self.core]
         tile = self.tiles[tensor] = Tile(family, len(members), position)
