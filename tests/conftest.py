@@ -8,7 +8,3 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
-
-
-def pytest_addoption(parser):
-    parser.addoption("--update-golden", action="store_true", help="Write the printed text of every golden kernel.")

@@ -3,15 +3,27 @@ import copy
 import black
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from golden_cases import GOLDEN, NAMES, load
 
 import nki_roundtrip as rt
+from nki_roundtrip.cli import main
 from nki_roundtrip.roundtrip import arrays_in, check_launch
 from penguin_ir import verify
 
-pytestmark = pytest.mark.parametrize("name", NAMES)
+each_case = pytest.mark.parametrize("name", NAMES)
+
+COMMAND = "golden golden/kernels --root golden/kernels --dir golden/printed --exact"
 
 
+def test_every_case_matches_its_golden(monkeypatch):
+    monkeypatch.chdir(GOLDEN.parent)
+    result = CliRunner().invoke(main, COMMAND)
+    problems = [line for line in result.output.splitlines() if not line.startswith("ok ")]
+    assert problems == [f"{len(NAMES)} passed, 0 failed"], "\n".join([f"nki-roundtrip {COMMAND}", *problems])
+
+
+@each_case
 def test_round_trips(name):
     launch = load(name).launch
     verify(launch.function)
@@ -19,18 +31,13 @@ def test_round_trips(name):
     assert not any(np.isnan(array.astype(np.float32)).all() for array in outputs.values())
 
 
-def test_prints_the_stored_text(name, request):
-    text, stored = rt.to_source(load(name).launch.function), GOLDEN / "printed" / name
-    if request.config.getoption("--update-golden"):
-        stored.write_text(text, encoding="utf-8")
-    assert text == stored.read_text(encoding="utf-8")
-
-
+@each_case
 def test_text_is_as_black_would_write_it(name):
     text = rt.to_source(load(name).launch.function)
     assert black.format_str(text, mode=black.Mode(line_length=10**9)) == text
 
 
+@each_case
 def test_matches_numpy(name):
     launch, variables = load(name)
     expected = list(arrays_in(variables["reference"](**copy.deepcopy(launch.arguments))))

@@ -202,7 +202,7 @@ def test_a_constant_of_signed_zeros():
 
 def test_text_does_not_depend_on_the_hash_seed(pytestconfig):
     command = [sys.executable, "-m", "nki_roundtrip", "print", "golden/kernels/beta1/flow_masks.py"]
-    stored = (pytestconfig.rootpath / "golden/printed/beta1/flow_masks.py").read_text(encoding="utf-8")
+    stored = (pytestconfig.rootpath / "golden/printed/beta1/flow_masks.shift_and_negate.py").read_text(encoding="utf-8")
     for seed in "12":
         environment = {**os.environ, "PYTHONHASHSEED": seed}
         assert subprocess.check_output(command, cwd=pytestconfig.rootpath, env=environment, text=True) == stored
