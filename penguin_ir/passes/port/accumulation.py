@@ -26,7 +26,7 @@ Point = dict[Var, int]
 
 def _replaced(block: Block, new: dict[Statement, Block]) -> Block:
     for old, made in new.items():
-        for statement in made:
+        for statement in walk(made):
             statement.source = old.source
 
     def replaced(block: Block) -> Block:
@@ -64,7 +64,7 @@ def explicit_accumulation(body: Block) -> Block:
             continue
         try:
             history = _History(Use(alloc, Access.whole(tensor), True, path), uses.of[tensor])
-            new |= {op: [changed(op, accumulate=history.condition(use))] for op, use in sums.items()}
+            new |= {op: _accumulating(op, history.condition(use)) for op, use in sums.items()}
             new[alloc] = [alloc if history.reads_fill else changed(alloc, fill=None)]
         except _NoPattern:
             new |= {op: _added_outside(op) for op in sums}
@@ -74,6 +74,12 @@ def explicit_accumulation(body: Block) -> Block:
 
 def _adds(statement: Statement) -> bool:
     return isinstance(statement, ir.MatMulOp) and statement.accumulate is not False
+
+
+def _accumulating(op: Statement, when: bool | Predicate) -> Block:
+    if isinstance(when, bool) or len(list(when.constraints())) == 1:
+        return [changed(op, accumulate=when)]
+    return [If(when, [changed(op, accumulate=True)], [changed(op, accumulate=False)])]
 
 
 def _added_outside(op: Statement) -> Block:

@@ -1,0 +1,46 @@
+"""`nki-roundtrip migrate`."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+import click
+
+from nki_roundtrip.cli import options
+from nki_roundtrip.cli.reporting import warn
+from nki_roundtrip.loading.flags import Flags
+from nki_roundtrip.loading.targets import Selector
+
+
+@click.command(epilog=options.RUNS_THE_FILE)
+@click.argument("target", type=options.TARGET)
+@options.kernel_flags
+@click.option(
+    "--line-length",
+    type=click.IntRange(min=20),
+    help="Wrap the ported kernels with black. Default: one instruction a line.",
+)
+@click.option("-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The new file.")
+def migrate(target: Selector, flags: Flags, line_length: int | None, output: Path) -> None:
+    """Copy a Beta 1 file, with its kernels ported to today's NKI and checked by simulation.
+
+    A ported kernel is specialised to the shapes and constants that it was launched with, and asserts them on entry.
+    """
+    from nki_roundtrip.porting import migration  # libcst is slow to import, and `--help` imports every command.
+
+    options.refuse_to_overwrite(output, target)
+    if not os.access(output.parent, os.W_OK):
+        raise click.ClickException(f"cannot write in {output.parent}, where the new file must first be run")
+    done = migration.migrate(target, flags, output.parent, line_length)
+    with options.replacing(output) as stream:
+        stream.write(done.source)
+    if done.script_failure:
+        warn("the old file fails too, so host code after this was not checked", done.script_failure)
+    for launch, agreement in done.agreement:
+        click.echo(f"{options.describe(launch)}: {agreement}", err=True)
+    if done.unported:
+        names = ", ".join(f"`{name}`" for name in done.unported)
+        warn(f"not launched, so not ported, and now starting with `assert False`: {names}")
+    chips = " and ".join(sorted({launch.function.target.name for launch, _ in done.agreement}))
+    click.echo(f"wrote {output}, for {chips}. Its kernels take only these shapes and constants.", err=True)

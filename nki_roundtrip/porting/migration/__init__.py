@@ -1,0 +1,83 @@
+"""Writes a copy of a Beta 1 file for today's NKI, and checks it by running both."""
+
+from __future__ import annotations
+
+import dataclasses
+import linecache
+import os
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from nki_roundtrip.launch import Launch
+from nki_roundtrip.loading import scripts
+from nki_roundtrip.loading.flags import Flags
+from nki_roundtrip.loading.targets import Found, Selector, load
+from nki_roundtrip.porting import port
+from nki_roundtrip.porting.migration.bodies import ported_body
+from nki_roundtrip.porting.migration.checking import compare
+from nki_roundtrip.porting.migration.editing import Editor
+from nki_roundtrip.porting.migration.reading import UserFile
+from nki_roundtrip.tracing.errors import as_diagnostic
+from penguin_ir import Dialect, KernelError
+from printer.names import Names
+
+
+class Migration(NamedTuple):
+    source: bytes
+    agreement: list[tuple[Launch, str]]
+    unported: list[str]  # Kernels that no launch gave arguments to.
+    script_failure: KernelError | None
+
+
+def migrate(selector: Selector, flags: Flags, folder: Path, line_length: int | None = None) -> Migration:
+    """The new file is run from `folder`, where it is going to be."""
+    with scripts.keeping_environment_variables():
+        old = load(selector, flags, keeps_values=True)
+    if old.broken:
+        raise old.broken[0].error
+    file = UserFile(os.path.abspath(selector.path), selector.path.read_bytes())
+    by_definition = defaultdict(list)
+    for launch in old.launches:
+        if launch.function.dialect is not Dialect.beta1:
+            problem = f"`{launch.kernel.__name__}` is already written for today's NKI"
+            raise KernelError(
+                "cannot-port", problem, "migrate a file that imports neuronxcc.nki", launch.kernel.definition
+            )
+        by_definition[file.definition_of(launch.kernel)].append(launch)
+    comments, names = file.comments(), Names(file.names(), ())
+    bodies = {node: ported_body(launches, comments, names, line_length) for node, launches in by_definition.items()}
+    editor = Editor(bodies)
+    source = file.tree.visit(editor).bytes
+    grid = flags.grid and (next(iter(bodies.values())).cores,)
+    new_flags = dataclasses.replace(flags, grid=grid, target=old.launches[0].function.target)
+    new = _launches_of(source, selector, new_flags, folder, old)
+    agreement = [(before, compare(before, after)) for before, after in zip(old.launches, new, strict=True)]
+    return Migration(source, agreement, editor.unported, old.script_failure)
+
+
+def _launches_of(source: bytes, selector: Selector, flags: Flags, folder: Path, old: Found) -> list[Launch]:
+    """Runs the new file, which must get as far as the old one did."""
+    with (
+        tempfile.NamedTemporaryFile(dir=folder, prefix="migrated_", suffix=".py") as draft,
+        scripts.keeping_environment_variables(),
+        scripts.script_environment(selector.path),  # For the modules beside the old file.
+    ):
+        draft.write(source)
+        draft.flush()
+        try:
+            new = load(Selector(Path(draft.name), selector.name), flags, keeps_values=True)
+        except KernelError as error:
+            new = Found([], [], error)
+        failure = as_diagnostic(new.broken[0].error) if new.broken else new.script_failure
+        if len(new.launches) == len(old.launches) and not new.broken and (old.script_failure or not failure):
+            return new.launches
+        for launch in old.launches if new.broken else ():
+            port(launch.function, Dialect.nki)  # If a kernel is at fault, this names the line in the old file.
+        problem = f"makes {len(new.launches)} launches in place of {len(old.launches)}"
+        if failure:
+            line = linecache.getline(*failure.location).strip() if failure.location else ""
+            problem = f"fails{f' at `{line}`' * bool(line)}: {failure.message}"
+    fix = "change the old file so that its host code needs nothing else from Beta 1, then migrate it again"
+    raise KernelError("cannot-port", f"once migrated, this file {problem}", fix, place=(str(selector.path), 1))
