@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import linecache
 from collections.abc import Iterator
+from typing import Any
 
-from penguin_ir import Function, Instruction, Statement, Tensor
+import numpy as np
+
+from nki_roundtrip.goldens.tolerance import compare_elements
+from penguin_ir import Function, Instruction, Statement, Tensor, first_difference
 from penguin_ir.analysis.align import Change, Row, changes
 from printer.dumps.graph import Graph
 from printer.dumps.wording import Wording, one_line
@@ -14,10 +18,10 @@ _LONGEST_VALUE = 200
 
 
 def describe_changes(left: Function, right: Function, most: int | None = None) -> list[str]:
-    """Lines, of which those that show the left side start with `-` and the right with `+`. None if they are equal."""
+    """Lines, of which those that show the left side start with `-` and the right with `+`. Empty if they are equal."""
     found = changes(left, right)
-    if not found:
-        return []
+    if not found:  # Or else they differ only in bits that no field shows, such as a NaN's.
+        return str(first_difference(left, right) or "").splitlines()
     sides = Wording(Graph(left)), Wording(Graph(right))
     lines = [line for change in found[:most] for line in _describe(change, *sides)]
     verbs = [_verb(change) for change in found]
@@ -39,8 +43,8 @@ def _describe(change: Change, left: Wording, right: Wording) -> Iterator[str]:
     yield f"{_verb(change)} {row.subject.mnemonic if isinstance(row.subject, Instruction) else row.kind.lower()}"
     if change.left and change.right:
         for name in change.fields:
-            old, new = _value(change.left, name, left), _value(change.right, name, right)
-            yield f"    {name}: {old} -> {new}" + " (it is another, or differs in what is not shown)" * (old == new)
+            old, new = change.left.fields[name].value, change.right.fields[name].value
+            yield f"    {name}: {_transition(old, new, left, right)}"
         if change.is_moved:
             yield f"    place: {_place(change.left, left)} -> {_place(change.right, right)}"
     for sign, side, wording in (("-", change.left, left), ("+", change.right, right)):
@@ -51,8 +55,11 @@ def _describe(change: Change, left: Wording, right: Wording) -> Iterator[str]:
                 yield one_line(f"{sign}     at {source}: {_shortened(code)}")
 
 
-def _value(row: Row, name: str, wording: Wording) -> str:
-    return _shortened(wording.value(row.fields[name].value))
+def _transition(old: Any, new: Any, left: Wording, right: Wording) -> str:
+    if isinstance(old, np.ndarray) and isinstance(new, np.ndarray):
+        return compare_elements(old, new, drift=None)[1]
+    before, after = left.value(old), right.value(new)
+    return f"{_shortened(before)} -> {_shortened(after)}" + " (a name now means something else)" * (before == after)
 
 
 def _shortened(text: str) -> str:
@@ -71,4 +78,4 @@ def _line(row: Row, wording: Wording) -> str:
         return wording.statement(row.subject)
     if isinstance(row.subject, Tensor):
         return f"argument {wording.tensor(row.subject)}"
-    return wording.heading() if row.kind == "launch" else f"return {_value(row, 'result', wording)}"
+    return wording.heading() if row.kind == "launch" else f"return {wording.value(row.subject.result)}"

@@ -36,10 +36,15 @@ def _checksum(fields: dict[str, Any]) -> str:
     return f"{zlib.crc32(canonical.encode()):08x}"
 
 
+def _number(text: str) -> float:
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
 def read_record(path: Path) -> Record:
     """Raises `damaged-golden` for what an update may replace, and `newer-golden` for what it must not."""
     try:
-        fields = json.loads(path.read_bytes())
+        fields = json.loads(path.read_bytes(), parse_float=_number)
         version = fields["version"]
         if version > VERSION:
             problem = f"{path} has version {version} of the format, and this nki-roundtrip knows only {VERSION}"

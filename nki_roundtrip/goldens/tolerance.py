@@ -18,6 +18,7 @@ _TOLERANCES = {
     dtypes.float8_e4m3: 0.125,
     dtypes.float8_e4m3fn: 0.125,
     dtypes.float8_e5m2: 0.25,
+    dtypes.float8_e8m0fnu: 0.25,
 }
 # Rounding to anything narrower goes another way so rarely that it does not add up.
 MOST_DRIFT = _TOLERANCES[dtypes.bfloat16]
@@ -39,7 +40,7 @@ def drift_of(function: Function) -> float:
 
 
 def tolerance_of(output: Array, drift: float) -> float:
-    """Zero for what is compared exactly: integers, packed types and powers of two."""
+    """Zero for what is compared exactly: integers and packed types."""
     own = _TOLERANCES.get(as_dtype(output.dtype))
     return max(own, drift) if own else 0.0
 
@@ -65,7 +66,7 @@ def typical_size(values: Array) -> float:
 def levelled(values: Array, scale: float | None) -> Array:
     """Turns a relative error in large values, and an error relative to `scale` in small ones, into a plain distance."""
     if scale is None:
-        return np.nan_to_num(values, nan=-1.0)
+        return np.nan_to_num(values, nan=2.0**200, posinf=2.0**199, neginf=-(2.0**199))
     return np.nan_to_num(np.arcsinh(values / scale), nan=_NAN, posinf=_INFINITE, neginf=-_INFINITE)
 
 
@@ -77,14 +78,14 @@ def position_in(output: Array, flat: int) -> list[int]:
     return [int(index) for index in np.unravel_index(flat, output.shape)]
 
 
-def compare_elements(old: Array, new: Array, drift: float) -> tuple[bool, str]:
-    """Whether the values agree, and a sentence that says how well."""
+def compare_elements(old: Array, new: Array, drift: float | None) -> tuple[bool, str]:
+    """Whether the values agree, and a sentence that says how well. Without a `drift`, nothing is tolerated."""
     if old.shape != new.shape:
         return False, f"the shape was {list(old.shape)}, and is {list(new.shape)}"
     before, after = numbers(old), numbers(new)
     if old.dtype == new.dtype and np.array_equal(before.view(f"u{old.itemsize}"), after.view(f"u{old.itemsize}")):
         return True, "the same bits"
-    tolerance = max(tolerance_of(old, drift), tolerance_of(new, drift))
+    tolerance = 0.0 if drift is None else max(tolerance_of(old, drift), tolerance_of(new, drift))
     scale = typical_size(before) if tolerance else None
     moved, worst, worst_at, first, last = 0, 0.0, 0, old.size, 0
     for number, (mine, theirs) in enumerate(zip(chunks(before), chunks(after), strict=True)):
