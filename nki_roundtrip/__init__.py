@@ -20,6 +20,7 @@ __all__ = [
     "first_difference",
     "from_source",
     "install",
+    "lint",
     "register_callback",
     "simulate",
     "spec",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import printer
 from nki_roundtrip import launch, roundtrip
@@ -22,6 +22,9 @@ from penguin_ir import first_difference as first_difference
 from penguin_ir.diagnostics import KernelTypeError
 from printer.notebook import mime_bundle
 from simulator import Callback
+
+if TYPE_CHECKING:
+    from penguin_ir.lint import Finding
 
 Function._repr_mimebundle_ = mime_bundle
 
@@ -95,3 +98,11 @@ def cost(function: Function) -> dict[str, Any]:
 
     _require_function(function)
     return Cost(function).record()
+
+
+def lint(function: Function, /, *tensors: Any) -> list[Finding]:
+    """What will fail or be undefined on the device. Given its tensor arguments, it also checks values."""
+    from nki_roundtrip import linting
+
+    _require_function(function)
+    return linting.lint_function(function, tensors)

@@ -34,6 +34,8 @@ class Options:
     output: Callable[[str], None] = print
     # Told of every write, with the loop indices and the tile as written. Loops then run one step at a time.
     after_write: Callable[[Instruction, Access, Mapping[Var, int], Array], None] | None = None
+    # Told of every instruction's inputs, before it runs. Loops then run one step at a time.
+    after_read: Callable[[Instruction, Program, list[Any]], None] | None = None
     # Told of each write to a tensor of this name: the loop indices, and the tile.
     watch: Mapping[str, Callable[[Mapping[Var, int], Array], None]] = field(default_factory=dict)
     # The release of NKI whose values are wanted, where releases differ.

@@ -28,7 +28,7 @@ def written_parameters(function: Function) -> list[Tensor]:
 def simulate(function: Function, arguments: Sequence[Array], options: Options | None = None) -> Any:
     """What the kernel returns, with arrays for tensors. Arguments that it writes are updated in place."""
     options = options or Options()
-    if options.after_write or options.watch:
+    if options.after_read or options.after_write or options.watch:
         options = dataclasses.replace(options, fast=False)
     written = written_parameters(function)
     given = _bind(function, arguments, written)

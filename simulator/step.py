@@ -78,6 +78,8 @@ class Step:
         program.active = None if active is None else self._flattened(active)
         program.summed = self.summed
         inputs = [read(program, part) for read in self.readers]
+        if program.options.after_read:
+            program.options.after_read(self.instruction, program, inputs)
         return [self._repeated(program, tile) for tile in inputs] if self.summed else inputs
 
     def _repeated(self, program: Program, tile: Array) -> Array:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, NoReturn
 
+from nki_roundtrip.tracing.salvage import tolerating
 from nki_roundtrip.tracing.tracer import Tracer, active
 from penguin_ir import (
     Access,
@@ -79,7 +80,7 @@ class NeuronCodegen(Tracer):
 
     def emit(self, instruction: Instruction) -> None:
         instruction.source = self.here()
-        self.verifier.check_instruction(instruction)
+        tolerating(self.verifier.check_instruction, instruction)
         written = [access.tensor for access in instruction.written()]
         for access in instruction.accesses():
             self.uses[access.tensor] += 1

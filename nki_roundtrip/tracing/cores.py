@@ -11,6 +11,7 @@ from typing import Any
 
 from nki_roundtrip.tracing.edges import Edge, edge_hints
 from nki_roundtrip.tracing.loop_names import name_loops
+from nki_roundtrip.tracing.salvage import tolerating
 from nki_roundtrip.tracing.tracer import Tracer, active, environment
 from penguin_ir import (
     Access,
@@ -57,7 +58,7 @@ class CoreCodegen(Tracer):
         super().__init__(function)
         self.core = core
         self.has_grid = has_grid
-        self.trace = FlatTrace(templates, core, lambda instruction: check_operands(instruction, function.target))
+        self.trace = FlatTrace(templates, core, lambda op: tolerating(check_operands, op, function.target))
         self.latest: tuple[Instruction, Stencil]
         self.calls: dict[tuple[Any, ...], Any] = {}  # What the front end remembers of calls that it has seen.
         self.edges: set[Edge] = set()

@@ -13,6 +13,7 @@ from nki_roundtrip.tracing.arguments import Spec, map_tensors, spec_of
 from nki_roundtrip.tracing.errors import source_of
 from nki_roundtrip.tracing.frames import call_site
 from nki_roundtrip.tracing.programs import trace_symbolically
+from nki_roundtrip.tracing.salvage import salvaged
 from nki_roundtrip.tracing.tracer import Tracer, environment, is_tracing
 from penguin_ir import (
     AxisType,
@@ -31,6 +32,7 @@ from penguin_ir.analysis.verify import check_tensor
 from penguin_ir.collector import collector_paused
 from penguin_ir.diagnostics import KernelTypeError
 from penguin_ir.function import Directive
+from penguin_ir.limits import check_size
 from penguin_ir.targets import target_named
 
 Grid = tuple[tuple[tuple[int, AxisType], ...], ...]
@@ -181,7 +183,8 @@ class Kernel:
             return self.frontend.unwrap(result)
 
         outline = Function(self.__name__, self.frontend.dialect, target, grid, tuple(given), [], None, self.directives)
-        function = self.frontend.finish(self.frontend.trace_programs(outline, run))
+        function = salvaged(lambda: self.frontend.finish(self.frontend.trace_programs(outline, run)))
+        check_size(function)
         return Trace(function, list(given.values()), callbacks)
 
     def _parameter(self, value: Any, name: str) -> Tensor:

@@ -15,7 +15,7 @@ from penguin_ir.enums import Memory
 from penguin_ir.lint.findings import Finding, finding, place_of
 from penguin_ir.lint.garbage import adds_to_destination
 from penguin_ir.lint.history import History, Unrolled, element_name
-from penguin_ir.targets import PARTITIONS, PSUM_BANK_BYTES
+from penguin_ir.targets import PARTITIONS
 
 _MOST_TRIES = 20  # For each pair of tensors whose tiles share an address while both seem live.
 _MOST_WITNESSES = 8
@@ -68,8 +68,7 @@ def _beyond_the_end(kernel: Unrolled, usage: Usage) -> Iterator[Finding]:
         if (last := int(own.partition.max()) + tensor.shape[tensor.par_dim] - 1) >= PARTITIONS:
             problem = f"`{tensor.name}` is placed up to partition {last}, and the chip has {PARTITIONS}"
             yield finding(True, code, origin, problem, "place it at a lower partition", tensor.name)
-        end = int(own.address.max()) + tile_bytes(tensor)
-        if (end := -(-end // PSUM_BANK_BYTES) if usage.memory is Memory.psum else end) > usage.capacity:
+        if (end := int(usage.extents(own)[1].max())) > usage.capacity:
             problem = (
                 f"`{tensor.name}` is placed so that it ends after {end:,} {unit}, "
                 f"and {kernel.function.target.name} has {usage.capacity:,} to use"

@@ -57,8 +57,9 @@ class Unrolled:
                     self.too_large.append(tensor)
 
     def origin(self, tensor: Tensor) -> Statement:
-        """Where a tensor is made, or else first used."""
-        return (self.allocations.get(tensor) or self.touches[tensor][0].site).statement
+        """Where a tensor is made, or else first used. The `nki` dialect knows only the latter."""
+        sites = (self.allocations.get(tensor), *(touch.site for touch in self.touches[tensor]), *self.timeline.sites)
+        return next((site.statement for site in sites if site and site.statement.source), Statement())
 
 
 class History:

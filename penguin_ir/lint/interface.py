@@ -16,7 +16,7 @@ def check(kernel: Unrolled) -> Iterator[Finding]:
             for touch in kernel.touches.get(tensor, ()):
                 if touch.is_write and not tensor.mutable:
                     yield finding(
-                        True,
+                        function.result is not None,  # AWS's own tests still pass outputs in, and return nothing.
                         "cannot-update-immutable-parameter",
                         touch.site.statement,
                         f"this writes the parameter `{tensor.name}`, which is not annotated as mutable",

@@ -17,6 +17,7 @@ from penguin_ir.instructions.microscaling import BLOCK_PARTITIONS
 from penguin_ir.tensor import Tensor
 
 QUADRANT = 32
+SCALE_ROWS = QUADRANT // BLOCK_PARTITIONS
 _GPSIMD_GROUP = 16
 
 # Operands of which values, or code that is not ours, decide the part that is used.
@@ -102,7 +103,7 @@ def _used_part(op: Instruction, name: str, access: Access) -> Predicate:
         return Predicate.of(partition % _GPSIMD_GROUP, is_equality=True)
     if isinstance(op, ir.QuantizeMXOp | ir.MatMulMXOp) and name.endswith("_scale"):
         data = getattr(op, name.removesuffix("_scale"))
-        is_scale = Predicate.of(QUADRANT // BLOCK_PARTITIONS - 1 - partition % QUADRANT)
+        is_scale = Predicate.of(SCALE_ROWS - 1 - partition % QUADRANT)
         return is_scale & Predicate.of(data.partitions - 1 - partition)
     if isinstance(op, ir.StreamShuffleInst) and name == "dst":
         lanes = [lane for lane, entry in enumerate(op.shuffle_mask) if entry != 255]

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from penguin_ir import dtypes
 from penguin_ir.dtypes import Array
 from penguin_ir.instructions import Instruction
 from penguin_ir.lint.findings import Finding, finding
 from penguin_ir.lint.garbage import fate
 from penguin_ir.lint.history import History, Unrolled
-from penguin_ir.lint.touches import Touch
+from penguin_ir.lint.touches import QUADRANT, SCALE_ROWS, Touch
+from penguin_ir.targets import TRN3
 
 _WITNESSES = 4
 
@@ -50,12 +52,21 @@ def _races_with_a_write(kernel: Unrolled, history: History) -> Array:
     return np.asarray(is_other & (barriers.epoch(time[write]) == barriers.epoch(time)))
 
 
+def _is_between_scales(kernel: Unrolled, history: History, event: int) -> bool:
+    """MX scales fill only the first rows of each quadrant, and kernels copy the gaps along with them."""
+    tensor = history.tensor
+    row = np.unravel_index(history.byte(event) // tensor.dtype.itemsize, tensor.shape)[tensor.par_dim]
+    is_scale = kernel.function.target is TRN3 and tensor.dtype in (dtypes.uint8, dtypes.float8_e8m0fnu)
+    return bool(is_scale and row % QUADRANT >= SCALE_ROWS)
+
+
 def _output(kernel: Unrolled, history: History, event: int) -> Finding:
     name = history.tensor.name
+    stores = [touch.site.statement for touch in history.touches if touch.is_write]
     return finding(
-        True,
+        not _is_between_scales(kernel, history, event),
         "unwritten-output",
-        kernel.origin(history.tensor),
+        stores[-1] if stores else kernel.origin(history.tensor),
         f"`{name}` of shape {history.tensor.shape} is returned, and nothing writes {history.element(event)}",
         f"store to all of `{name}`: check the loop bounds, the masks and the last partial tile",
         name,
@@ -84,7 +95,7 @@ def _read(kernel: Unrolled, history: History, event: int, is_blank: Array) -> Fi
     what = history.element(event) if touch.is_located else f"`{name}`"
     is_used = touch.is_certain and (touch.role == "index" or (touch.is_write and history.tensor in kernel.outputs))
     return finding(
-        bool(output) or (is_used and is_whole),
+        (bool(output) or (is_used and is_whole)) and not _is_between_scales(kernel, history, event),
         "unwritten-read",
         op,
         f"{action} {what}, which nothing has written{history.when(event)}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from nki_roundtrip.tracing.salvage import tolerating
 from penguin_ir import Alloc, AxisType, Block, Function, If, Instruction, KernelError, Loop, Tensor, walk
 from penguin_ir import instructions as ir
 from penguin_ir.affine import Var
@@ -12,13 +13,13 @@ def checked(function: Function) -> Function:
     statements = list(walk(function.body))
     instructions = [statement for statement in statements if isinstance(statement, Instruction)]
     allocations = {statement.tensor: statement for statement in statements if isinstance(statement, Alloc)}
-    _check_outputs(function, instructions, allocations)
+    tolerating(_check_outputs, function, instructions, allocations)
     is_placed = any(tensor.placement for tensor in allocations)
     if is_placed and not any(directive.name == "force_auto_alloc" for directive in function.directives):
-        _check_direct_allocation(instructions, allocations)
+        tolerating(_check_direct_allocation, instructions, allocations)
     for loop in statements:
         if isinstance(loop, Loop) and loop.axis.type is AxisType.Parallel and (loop.axis.trip_count or 0) > 1:
-            _check_overwrites(loop)
+            tolerating(_check_overwrites, loop)
     return function
 
 

@@ -13,6 +13,7 @@ from nki_roundtrip.frontends.current.indirection import IndirectView
 from nki_roundtrip.frontends.current.strides import extent, restrided, with_inferred_size
 from nki_roundtrip.frontends.current.view import RunTimeOffset, View, as_shape
 from nki_roundtrip.frontends.lookup import unknown_name
+from nki_roundtrip.tracing.salvage import tolerate
 from penguin_ir import Access, Shape
 from penguin_ir.access import row_major_strides
 from penguin_ir.diagnostics import KernelTypeError, OutOfBoundsError
@@ -89,7 +90,8 @@ class NkiTensor(View):
     def _position(self, axis: int, index: Any) -> int:
         position, size = self._integer(index), self.shape[axis]
         if not -size <= position < size:
-            raise self._out_of_bounds(axis, f"index {position}")
+            tolerate(self._out_of_bounds(axis, f"index {position}"))
+            return position
         return position % size
 
     def _run(self, axis: int, item: builtins.slice) -> tuple[int, int, int]:
@@ -102,7 +104,8 @@ class NkiTensor(View):
         if abs(start or 0) > size or (
             stop is not None and stop > size and max(range(start or 0, stop, abs(step or 1))[-1:], default=0) >= size
         ):
-            raise self._out_of_bounds(axis, f"the slice {start or 0}:{size if stop is None else stop}")
+            tolerate(self._out_of_bounds(axis, f"the slice {start or 0}:{size if stop is None else stop}"))
+            size = max(size, stop or 0)
         run = range(*builtins.slice(start, stop, step or 1).indices(size))
         if step == 0:
             raise self.refuse("invalid-index", f"is sliced with a step of 0 on axis {axis}", "use a step of 1 or more")
