@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -13,6 +14,7 @@ from typing import Any
 import numpy as np
 
 import simulator
+from nki_roundtrip.loading import release
 from nki_roundtrip.progress import progress_bar
 from nki_roundtrip.tracing.arguments import Spec, like, seeded, to_numpy
 from nki_roundtrip.tracing.kernel import Kernel, Trace
@@ -40,6 +42,7 @@ def hand_on_callbacks(source: Function, copy: Function) -> None:
 
 def simulate(function: Function, tensors: Sequence[Any], **options: Any) -> Any:
     """Runs a function on tensors of any library, and gives results in the library of the first."""
+    options.setdefault("nki_version", release.chosen())
     callbacks = {**_registered, **_callbacks.get(function, {}), **(options.pop("callbacks", None) or {})}
     arrays = [seeded(tensor, at) if isinstance(tensor, Spec) else to_numpy(tensor) for at, tensor in enumerate(tensors)]
     # A JAX array cannot change, so the kernel's writes show only in what it returns.
@@ -86,6 +89,14 @@ class Launch:
     def input_arrays(self) -> list[Array]:
         """Copies of the tensors, with seeded values for those given only by shape."""
         return [seeded(t, at) if isinstance(t, Spec) else to_numpy(t).copy() for at, t in enumerate(self.trace.tensors)]
+
+    def seeded_if_blank(self) -> Launch:
+        """A printed module launches on zeros, where most wrong kernels would agree with the right one."""
+        if any(isinstance(t, Spec) or to_numpy(t).any() for t in self.trace.tensors):
+            return self
+        other = copy.copy(self)
+        other.trace = self.trace._replace(tensors=[Spec(t.shape, t.dtype) for t in self.function.parameters])
+        return other
 
     def run(self, function: Function | None = None) -> Any:
         """What the caller gets. If any tensor is only a shape, so are the results."""

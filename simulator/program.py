@@ -36,6 +36,8 @@ class Options:
     output: Callable[[str], None] = print
     # Told of every write, with the loop indices and the tile as written. Loops then run one step at a time.
     after_write: AfterWrite | None = None
+    # Told of every instruction's inputs, before it runs. Loops then run one step at a time.
+    after_read: Callable[[Instruction, Program, list[Any]], None] | None = None
     # The release of NKI whose values are wanted, where releases differ.
     nki_version: tuple[int, int] = (0, 7)
     # Off, every instruction runs as written, one iteration at a time.

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import dataclasses
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from nki_roundtrip.tracing.edges import Edge, edge_hints
 from nki_roundtrip.tracing.loop_names import name_loops
+from nki_roundtrip.tracing.salvage import tolerating
 from nki_roundtrip.tracing.tracer import Tracer, active, environment
 from penguin_ir import (
     Access,
@@ -26,6 +29,21 @@ from penguin_ir.analysis.verify import check_operands, check_tensor
 from penguin_ir.function import map_result
 from penguin_ir.passes.loops import FlatTrace, Stencil, Templates, recover_loops
 
+_as_written = ContextVar("as_written", default=False)
+
+
+@contextmanager
+def as_written() -> Iterator[None]:
+    """For reports by line or by variable: lines that are alike stay apart, where otherwise they become one loop.
+
+    The trace means the same, but need not be a fixed point of the round trip.
+    """
+    token = _as_written.set(True)
+    try:
+        yield
+    finally:
+        _as_written.reset(token)
+
 
 def current_core() -> CoreCodegen:
     return active(CoreCodegen)
@@ -40,7 +58,7 @@ class CoreCodegen(Tracer):
         super().__init__(function)
         self.core = core
         self.has_grid = has_grid
-        self.trace = FlatTrace(templates, core, lambda instruction: check_operands(instruction, function.target))
+        self.trace = FlatTrace(templates, core, lambda op: tolerating(check_operands, op, function.target))
         self.latest: tuple[Instruction, Stencil]
         self.calls: dict[tuple[Any, ...], Any] = {}  # What the front end remembers of calls that it has seen.
         self.edges: set[Edge] = set()
@@ -129,7 +147,7 @@ def trace_cores(outline: Function, run: Callable[[Tracer], Any]) -> Function:
     has_grid = bool(outline.grid) or axis.size > 1
 
     def trace(edges: Sequence[Collection[Edge]]) -> tuple[list[CoreCodegen], Any]:
-        templates = Templates()
+        templates = Templates(_as_written.get())
         codegens = [CoreCodegen(function, core, has_grid, templates, own) for core, own in enumerate(edges)]
         return codegens, [codegen.finish(run(codegen)) for codegen in codegens][0]
 

@@ -6,7 +6,7 @@ import dataclasses
 import functools
 from collections.abc import Iterator
 
-from penguin_ir.affine import Expr
+from penguin_ir.affine import ALWAYS, Expr
 from penguin_ir.analysis.layout import is_linear_in
 from penguin_ir.enums import Memory
 from penguin_ir.function import Alloc, Axis, Block, Loop, walk
@@ -20,6 +20,8 @@ _MOST_NESTED_SPLITS = 3
 def peel_ragged_edges(block: Block, splits: int = 0) -> Block:
     peeled: Block = []
     for statement in block:
+        if isinstance(statement, Instruction) and statement.mask != ALWAYS and statement.mask.decided():
+            statement = dataclasses.replace(statement, mask=ALWAYS)
         parts: Block = list(_parts(statement)) if isinstance(statement, Loop) and splits < _MOST_NESTED_SPLITS else []
         peel = functools.partial(peel_ragged_edges, splits=splits + bool(parts))
         peeled += [map_blocks(part, peel) for part in parts or [statement]]

@@ -1,0 +1,81 @@
+"""Puts the changes between two functions into words."""
+
+from __future__ import annotations
+
+import linecache
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from nki_roundtrip.goldens.tolerance import compare_elements
+from penguin_ir import Function, Instruction, Statement, Tensor, first_difference
+from penguin_ir.analysis.align import Change, Row, changes
+from printer.dumps.graph import Graph
+from printer.dumps.wording import Wording, one_line
+
+_LONGEST_VALUE = 200
+
+
+def describe_changes(left: Function, right: Function, most: int | None = None) -> list[str]:
+    """Lines, of which those that show the left side start with `-` and the right with `+`. Empty if they are equal."""
+    found = changes(left, right)
+    if not found:  # Or else they differ only in bits that no field shows, such as a NaN's.
+        return str(first_difference(left, right) or "").splitlines()
+    sides = Wording(Graph(left)), Wording(Graph(right))
+    lines = [line for change in found[:most] for line in _describe(change, *sides)]
+    verbs = [_verb(change) for change in found]
+    counts = ", ".join(
+        f"{verbs.count(verb)} {verb}" for verb in ("changed", "moved", "added", "removed") if verb in verbs
+    )
+    return [*lines, counts + f"; the first {most} are shown" * (most is not None and len(found) > most)]
+
+
+def _verb(change: Change) -> str:
+    if change.left is None or change.right is None:
+        return "added" if change.left is None else "removed"
+    return "changed" if change.fields else "moved"
+
+
+def _describe(change: Change, left: Wording, right: Wording) -> Iterator[str]:
+    row = change.right or change.left
+    assert row is not None
+    yield f"{_verb(change)} {row.subject.mnemonic if isinstance(row.subject, Instruction) else row.kind.lower()}"
+    if change.left and change.right:
+        for name in change.fields:
+            old, new = change.left.fields[name].value, change.right.fields[name].value
+            yield f"    {name}: {_transition(old, new, left, right)}"
+        if change.is_moved:
+            yield f"    place: {_place(change.left, left)} -> {_place(change.right, right)}"
+    for sign, side, wording in (("-", change.left, left), ("+", change.right, right)):
+        if side is not None:
+            yield f"{sign}   {_line(side, wording)}"
+            if isinstance(side.subject, Statement) and (source := side.subject.source):
+                code = linecache.getline(source.file, source.line).strip()
+                yield one_line(f"{sign}     at {source}: {_shortened(code)}")
+
+
+def _transition(old: Any, new: Any, left: Wording, right: Wording) -> str:
+    if isinstance(old, np.ndarray) and isinstance(new, np.ndarray):
+        return compare_elements(old, new, drift=None)[1]
+    before, after = left.value(old), right.value(new)
+    return f"{_shortened(before)} -> {_shortened(after)}" + " (a name now means something else)" * (before == after)
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
+
+
+def _place(row: Row, wording: Wording) -> str:
+    if not row.places:
+        return "the top level"
+    outer, block = row.places[-1]
+    return f"{'the else of ' * (block == 'orelse')}`{_line(outer, wording)}`"
+
+
+def _line(row: Row, wording: Wording) -> str:
+    if isinstance(row.subject, Statement):
+        return wording.statement(row.subject)
+    if isinstance(row.subject, Tensor):
+        return f"argument {wording.tensor(row.subject)}"
+    return wording.heading() if row.kind == "launch" else f"return {wording.value(row.subject.result)}"
