@@ -18,13 +18,15 @@ from nki_roundtrip.loading import release
 from nki_roundtrip.progress import progress_bar
 from nki_roundtrip.tracing.arguments import Spec, like, seeded, to_numpy
 from nki_roundtrip.tracing.kernel import Kernel, Trace
-from penguin_ir import Access, Function, KernelError, Source
+from penguin_ir import Access, Function, KernelError, Source, limits
 from penguin_ir.dtypes import Array
 from penguin_ir.function import map_result
 from simulator.run import written_parameters
 
 # Callbacks belong to simulation and not to the IR, so they are kept beside the function.
 _callbacks: weakref.WeakKeyDictionary[Function, dict[int | str, simulator.Callback]] = weakref.WeakKeyDictionary()
+# Likewise what a script's environment asked for, where the simulation comes after the script has ended.
+_options: weakref.WeakKeyDictionary[Function, dict[str, Any]] = weakref.WeakKeyDictionary()
 _registered: dict[int | str, simulator.Callback] = {}
 
 
@@ -37,12 +39,19 @@ def register_callback(key: int | str, callback: simulator.Callback) -> None:
 
 
 def hand_on_callbacks(source: Function, copy: Function) -> None:
-    _callbacks[copy] = _callbacks.get(source, {})
+    _callbacks[copy], _options[copy] = _callbacks.get(source, {}), _options.get(source, {})
+
+
+def keep_precision(function: Function) -> None:
+    """Has every simulation of the function go by the value that NKI_PRECISE_FP has now."""
+    _options[function] = {"precise_fp": simulator.Options().precise_fp}
 
 
 def simulate(function: Function, tensors: Sequence[Any], **options: Any) -> Any:
     """Runs a function on tensors of any library, and gives results in the library of the first."""
-    options.setdefault("nki_version", release.chosen())
+    limits.check_running_time(function)
+    defaults = {"nki_version": release.chosen(), "most_device_iterations": limits.DEVICE_ITERATIONS.value}
+    options = defaults | _options.get(function, {}) | options
     callbacks = {**_registered, **_callbacks.get(function, {}), **(options.pop("callbacks", None) or {})}
     arrays = [seeded(tensor, at) if isinstance(tensor, Spec) else to_numpy(tensor) for at, tensor in enumerate(tensors)]
     # A JAX array cannot change, so the kernel's writes show only in what it returns.

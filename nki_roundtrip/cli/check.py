@@ -12,7 +12,6 @@ from nki_roundtrip.goldens.values import doubts_about
 from nki_roundtrip.launch import Launch
 from nki_roundtrip.loading.flags import Flags
 from nki_roundtrip.loading.folders import kernel_files
-from nki_roundtrip.loading.scripts import keeping_environment_variables
 from nki_roundtrip.loading.targets import Selector, load
 from nki_roundtrip.roundtrip import RoundTripError, check_launch
 from penguin_ir import KernelError
@@ -31,8 +30,7 @@ def check(targets: tuple[Selector, ...], flags: Flags) -> None:
     for target in targets:
         is_searched = target.path.is_dir()
         for path in kernel_files(target.path) if is_searched else [target.path]:
-            with keeping_environment_variables():
-                statuses += _check_file(Selector(path, target.name), flags, is_searched)
+            statuses += _check_file(Selector(path, target.name), flags, is_searched)
     if not statuses:
         raise click.ClickException("found no kernel to check")
     click.echo(f"{statuses.count(0)} passed, {len(statuses) - statuses.count(0)} failed", err=True)

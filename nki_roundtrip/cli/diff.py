@@ -14,7 +14,6 @@ from nki_roundtrip.goldens.inputs import signatures
 from nki_roundtrip.launch import Launch, hand_on_callbacks
 from nki_roundtrip.loading import release
 from nki_roundtrip.loading.flags import Flags
-from nki_roundtrip.loading.scripts import keeping_environment_variables
 from nki_roundtrip.loading.targets import Selector
 
 _COLOURS = {"-": "red", "+": "green"}
@@ -38,10 +37,8 @@ def diff(old: Selector, new: Selector, flags: Flags, numbers: tuple[int, ...], c
     if len(numbers) > 2:
         raise click.UsageError("give --launch at most twice.")
     first, second = (numbers[0], numbers[-1]) if numbers else (None, None)
-    with keeping_environment_variables():
-        left = options.one_launch(old, flags, first, keeps_values=compares_values)
-    with keeping_environment_variables():
-        right = options.one_launch(new, flags, second, keeps_values=compares_values)
+    left = options.one_launch(old, flags, first, keeps_values=compares_values)
+    right = options.one_launch(new, flags, second, keeps_values=compares_values)
     lines = describe_changes(left.function, right.function)
     echo_lines(lines)
     if not lines:

@@ -19,7 +19,6 @@ from nki_roundtrip.launch import Launch
 from nki_roundtrip.loading import release
 from nki_roundtrip.loading.flags import Flags
 from nki_roundtrip.loading.folders import kernel_files
-from nki_roundtrip.loading.scripts import keeping_environment_variables
 from nki_roundtrip.loading.targets import Selector, load
 from penguin_ir import KernelError
 
@@ -64,8 +63,7 @@ def golden(
             raise click.UsageError(f"{selector.path} is not inside --root {root}.")
     run = _Run(folder, root, flags, Judge(update, exact, nki_version), prune)
     for selector, is_searched in run.files(paths):
-        with keeping_environment_variables():
-            run.judge_file(selector, is_searched)
+        run.judge_file(selector, is_searched)
     if not run.counts and not all(path.is_file() and is_golden(path) for path, _ in paths):
         raise click.ClickException("found no kernel to compare")
     run.summarise()

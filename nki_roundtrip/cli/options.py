@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -60,8 +61,11 @@ nki_version_option = click.option(
 
 def _selector(text: str, allow_folder: bool = False) -> Selector:
     selector = Selector.parse(text)
-    if not selector.path.exists():
-        raise ValueError(f"there is no file {selector.path}")
+    if not os.path.exists(selector.path):
+        hint = "; a kernel's name follows two colons" if ".py:" in selector.path.name else ""
+        raise ValueError(f"there is no file {selector.path}{hint}")
+    if selector.path.suffix == ".ipynb":
+        raise ValueError(f"{selector.path} is a notebook; export it with `jupyter nbconvert --to script`")
     if selector.path.is_dir() and not allow_folder:
         raise ValueError(f"{selector.path} is a folder; name a file in it")
     return selector
@@ -82,7 +86,9 @@ def kernel_flags(command: Callable[..., None]) -> Callable[..., None]:
         help="A kernel argument: x=bfloat16[128,512], x=input.npy or eps=1e-5.",
     )
     @click.option("--grid", type=Parsed("grid", parse_grid), help="The launch grid, such as 4,2.")
-    @click.option("--target", "chip", type=click.Choice(list(TARGETS)), help="The chip to trace for.")
+    @click.option(
+        "--target", "chip", type=click.Choice(list(TARGETS), case_sensitive=False), help="The chip to trace for."
+    )
     @functools.wraps(command)
     def with_flags(arguments: tuple[tuple[str, Any], ...], grid: Any, chip: str | None, **others: Any) -> None:
         command(flags=Flags(dict(arguments), grid, TARGETS.get(chip or "")), **others)
@@ -151,7 +157,7 @@ def refuse_to_overwrite(output: Path | None, selector: Selector) -> None:
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Writes an output, of which no part shows unless all of it does."""
     try:
-        with files.replacing(path) as stream:
+        with click.open_file("-", "wb") if str(path) == "-" else files.replacing(path) as stream:
             yield stream
     except BrokenPipeError:
         raise

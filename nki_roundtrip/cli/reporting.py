@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import io
 import os
+import sys
 import traceback
 from typing import Any
 
@@ -21,6 +23,9 @@ def report(error: Exception) -> int:
     if diagnostic is not None:
         first, *rest = str(diagnostic).split("\n")
         click.echo("\n".join([click.style(first, fg="red", bold=True), *rest]), err=True)
+        return USER_ERROR
+    if isinstance(error, OSError) and error.errno:  # Such as a full disk behind standard output.
+        click.secho(f"error: {error.filename or 'cannot write the output'}: {error.strerror}", fg="red", err=True)
         return USER_ERROR
     details = str(error) if isinstance(error, InternalError) else "".join(traceback.format_exception(error)).rstrip()
     click.secho(
@@ -42,6 +47,8 @@ def warn(message: str, cause: KernelError | None = None) -> None:
 class ReportingGroup(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         progress.enabled = True
+        if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+            sys.stdout.reconfigure(errors="backslashreplace")  # A name need not fit the terminal's encoding.
         if os.environ.get("NO_COLOR"):
             ctx.color = False
         try:

@@ -18,7 +18,7 @@ from penguin_ir import KernelError, Target, dtypes
 _SHORT_DTYPES = {
     "bf16": "bfloat16",
     "tf32": "tfloat32",
-    "fp8": "float8_e4m3",
+    "float8": "float8_e4m3",
     "half": "float16",
     "float": "float32",
     "int": "int32",
@@ -37,10 +37,10 @@ class Flags:
 
 
 def _dtype_name(text: str) -> str:
-    name = re.sub(r"^(nl|np|numpy|torch)\.", "", text.lower())
-    if sized := re.fullmatch(r"(f|fp|i|u)(8|16|32|64)", name):
-        name = {"i": "int", "u": "uint"}.get(sized[1], "float") + sized[2]
-    return _SHORT_DTYPES.get(name, "float8_e4m3" if name == "float8" else name)
+    name = text.lower().rpartition(".")[2]
+    if sized := re.fullmatch(r"(f|fp|i|u)(8|16|32|64)_?(e\w+)?", name):
+        name = {"i": "int", "u": "uint"}.get(sized[1], "float") + "_".join(filter(None, sized.groups()[1:]))
+    return _SHORT_DTYPES.get(name, name)
 
 
 def parse_argument(text: str) -> tuple[str, Any]:
@@ -48,13 +48,17 @@ def parse_argument(text: str) -> tuple[str, Any]:
     name, _, value = (part.strip() for part in text.partition("="))
     if not name.isidentifier() or not value:
         raise ValueError(f"{text!r} is not NAME=VALUE")
-    if tensor := re.fullmatch(r"([A-Za-z][\w.]*)\s*\[([\d\s,x]*)\]", value):
+    if tensor := re.fullmatch(r"([A-Za-z][\w.]*)\s*\[\s*(\d+(?:\s*[,x]\s*\d+)*)[\s,]*\]", value):
         try:
             return name, spec(map(int, re.findall(r"\d+", tensor[2])), _dtype_name(tensor[1]))
         except KernelError as error:
             raise ValueError(f"{error.message}; {error.fix}") from None
-    if value.endswith(".npy"):
+    if value.count("[") > value.count("]") and value[0] not in "'\"":
+        raise ValueError(f"{value!r} is cut short; put quotes round an argument that has spaces")
+    if value.lower().endswith(".npy"):
         return name, _load_array(value)
+    if value.lower().endswith(".npz"):
+        raise ValueError(f"{value} is an archive; give each tensor a .npy file of its own, from numpy.save")
     if dtype := dtypes.DTYPES.get(_dtype_name(value)):
         return name, dtype.storage
     try:
@@ -72,7 +76,7 @@ def _load_array(path: str) -> Any:
             array = np.lib.format.read_array(stream, allow_pickle=False)
     except OSError as error:
         raise ValueError(f"cannot read {path}: {error.strerror}") from None
-    except ValueError as error:
+    except (ValueError, MemoryError) as error:
         raise ValueError(f"{path} is not an array of numbers as numpy.save writes it: {error}") from None
     if array.ndim == 0:
         return array.item()
@@ -94,4 +98,5 @@ def parse_grid(text: str) -> tuple[Any, ...]:
             raise ValueError(f"{text!r} is not a grid such as 4,2 or nc(2)*4")
         return int(found[1]) if found[1] else nc(int(found[2]))
 
-    return tuple(spmd_dim(*map(factor, axis.split("*"))) for axis in text.strip("[] ,").split(","))
+    axes = re.sub(r"^\s*[(\[](.*)[)\]]\s*$", r"\1", text).strip(" ,")
+    return tuple(spmd_dim(*map(factor, axis.split("*"))) for axis in re.split("[,x]", axes))

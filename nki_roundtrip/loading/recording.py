@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nki_roundtrip.launch import Launch, handling_launches
+from nki_roundtrip.launch import Launch, handling_launches, keep_precision
 from nki_roundtrip.loading import scripts
 from nki_roundtrip.loading.flags import Flags
 from nki_roundtrip.tracing.arguments import Spec, map_tensors
@@ -104,8 +104,9 @@ class Recording:
 
 
 def tracing_error(launch: Launch) -> Exception | None:
+    """Traces a launch while the script's environment lasts."""
     try:
-        launch.trace  # noqa: B018
+        keep_precision(launch.function)
     except Exception as error:
         return error
     return None

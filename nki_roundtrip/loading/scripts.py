@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import functools
+import linecache
 import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import chdir, contextmanager, redirect_stdout
+from importlib.util import decode_source
 from pathlib import Path
 from types import CodeType, ModuleType
 
@@ -31,7 +34,8 @@ def python_environment(folders: Sequence[Path], argv: Sequence[str]) -> Iterator
     path, arguments, modules = sys.path[:], sys.argv, dict(sys.modules)
     sys.path[:0], sys.argv = map(str, folders), list(argv)
     try:
-        with namesakes.making_way(), chdir(os.getcwd()):  # The script may move, and our own paths may be relative.
+        # The script may move, and our own paths may be relative.
+        with namesakes.making_way(), chdir(os.getcwd()), _keeping_environment_variables():
             yield
     finally:
         sys.path[:], sys.argv, sys.modules["__main__"] = path, arguments, modules["__main__"]
@@ -50,7 +54,7 @@ def _home(module: ModuleType) -> Path:
 
 
 @contextmanager
-def keeping_environment_variables() -> Iterator[None]:
+def _keeping_environment_variables() -> Iterator[None]:
     """What one script sets, such as its target, must not reach the next."""
     saved = dict(os.environ)
     try:
@@ -82,9 +86,21 @@ def execute(module: ModuleType) -> None:
     exec(_compiled(module.__file__), vars(module))
 
 
+def _read(file: str) -> bytes:
+    return Path(file).read_bytes() if os.path.isfile(file) else _read_pipe(file)
+
+
+@functools.cache
+def _read_pipe(file: str) -> bytes:
+    """A pipe can be read only once, and tracing and messages need its lines too."""
+    source = Path(file).read_bytes()
+    linecache.cache[file] = len(source), None, decode_source(source).splitlines(keepends=True), file
+    return source
+
+
 def _compiled(file: str) -> CodeType:
     try:
-        source = Path(file).read_bytes()
+        source = _read(file)
     except OSError as error:
         problem = f"this file cannot be read: {error.strerror}"
         raise KernelError("unreadable-file", problem, "check its permissions", place=(file, 1)) from None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -30,7 +31,7 @@ class Selector(NamedTuple):
     @staticmethod
     def parse(text: str) -> Selector:
         path, separator, name = text.rpartition("::")
-        return Selector(Path(path), name) if separator else Selector(Path(text))
+        return Selector(Path(path), name or None) if separator and not os.path.exists(text) else Selector(Path(text))
 
 
 class Found(NamedTuple):

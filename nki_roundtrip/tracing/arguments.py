@@ -52,6 +52,9 @@ def is_tensor(value: Any) -> bool:
 
 
 def spec_of(value: Any, name: str) -> Spec:
+    if isinstance(value, np.ndarray) and not value.dtype.isnative:
+        problem = f"`{name}` has the bytes of its elements in the other order"
+        raise KernelError("unsupported-dtype", problem, f"pass {name}.astype(np.{value.dtype.name})")
     try:
         return spec(value.shape, value.dtype)
     except KernelError as error:
@@ -62,11 +65,16 @@ def spec_of(value: Any, name: str) -> Spec:
 
 def to_numpy(value: Any) -> Array:
     """The same memory as a numpy array, where the library allows that."""
-    if _is_instance_of(value, "torch", "Tensor"):
-        torch, dtype = sys.modules["torch"], as_dtype(value.dtype)
-        bits = value.detach().cpu().view(getattr(torch, f"int{8 * dtype.itemsize}"))
-        return np.asarray(bits.numpy()).view(dtype.storage)
-    array = np.asarray(value)
+    try:
+        if _is_instance_of(value, "torch", "Tensor"):
+            torch, dtype = sys.modules["torch"], as_dtype(value.dtype)
+            bits = value.detach().cpu().view(getattr(torch, f"int{8 * dtype.itemsize}"))
+            return np.asarray(bits.numpy()).view(dtype.storage)
+        array = np.asarray(value)
+    except (TypeError, RuntimeError) as error:
+        problem = f"a {type(value).__name__} does not give its values: {str(error).splitlines()[0]}"
+        fix = "pass a dense tensor that holds data; under jax.jit, set JAX_DISABLE_JIT=1"
+        raise KernelError("argument-mismatch", problem, fix) from None
     return array.view(as_dtype(array.dtype).storage) if array.dtype.type is np.void else array
 
 

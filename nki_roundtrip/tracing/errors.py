@@ -46,10 +46,22 @@ def as_diagnostic(error: BaseException) -> KernelError | None:
     if isinstance(error, SyntaxError) and error.filename:
         place = error.filename, error.lineno or 1
         return KernelError("syntax-error", error.msg, "correct the Python on this line", place=place)
+    if isinstance(error, MemoryError):
+        fix = "use smaller shapes, or a machine with more memory"
+        return KernelError("out-of-memory", f"the machine's memory ran out. {error}".strip(), fix, source_of(error))
+    if isinstance(error, RecursionError):
+        source = source_of(error)
+        fix = "look for a helper that calls itself without end, or raise sys.setrecursionlimit"
+        return KernelError("limit-exceeded", "calls are nested too deep", fix, source and source._replace(caller=None))
     frames = _frames(error)
     if not frames or is_ours(frames[-1][0].f_code):
         return None
     message = traceback.format_exception_only(error)[-1].strip()
-    is_assertion = isinstance(error, AssertionError)
-    fix = "pass arguments for which this holds" if is_assertion else ""
-    return KernelError("assertion-failed" if is_assertion else "python-error", message, fix, source_of(error))
+    code = "assertion-failed" if isinstance(error, AssertionError) else "python-error"
+    return KernelError(code, message, _fix_for(error), source_of(error))
+
+
+def _fix_for(error: BaseException) -> str:
+    if isinstance(error, AttributeError) and error.name in ("shape", "dtype") and type(error.obj) in (list, tuple):
+        return "pass an array here; on the command line, a tensor is written as in float32[128,512]"
+    return "pass arguments for which this holds" if isinstance(error, AssertionError) else ""

@@ -137,7 +137,8 @@ def _name_in_source(call: Source, may_be_item: bool) -> str | None:
         _, _, start, stop = next(itertools.islice(call.code.co_positions(), call.offset // 2, None))
         with contextlib.suppress(SyntaxError):  # The statement may go on to other lines.
             values = getattr(ast.parse(text[several.end() :], mode="eval").body, "elts", ())
-            spans = [(several.end() + value.col_offset, several.end() + value.end_col_offset) for value in values]
+            first = len(several[0].encode())  # Python counts columns in bytes.
+            spans = [(first + value.col_offset, first + value.end_col_offset) for value in values]
             return dict(zip(spans, re.findall(r"\w+", several[1]), strict=False)).get((start, stop))
     before = linecache.getline(call.file, call.line - 1)
     found = may_be_item and _FILLED.match(before if before.rstrip().endswith("(") else text)

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from nki_roundtrip.tracing.frames import call_site, source_below
 from penguin_ir import Function, KernelError, Source
+from penguin_ir.limits import INSTRUCTIONS
 
 T = TypeVar("T", bound="Tracer")
 
@@ -26,6 +27,7 @@ class Tracer:
         self.function = function
         self.callbacks: dict[int | str, Any] = {}
         self._root: FrameType | None = None
+        self._room = INSTRUCTIONS.value
 
     def run_traced(self, kernel: Callable[..., Any], args: Iterable[Any], kwargs: Mapping[str, Any]) -> Any:
         token = _active.set(self)
@@ -37,6 +39,11 @@ class Tracer:
             self._root = None  # The frame refers back to this tracer.
 
     def here(self) -> Source | None:
+        """The source of a new statement. Each asks once, so this is also where they are counted."""
+        self._room -= 1
+        if self._room < 0:
+            problem = f"`{self.function.name}` traces to ever more instructions"
+            raise INSTRUCTIONS.exceeded(problem, "check the bounds of its loops")
         return source_below(self._root, skipped=2)
 
 

@@ -33,8 +33,7 @@ class Migration(NamedTuple):
 
 def migrate(selector: Selector, flags: Flags, folder: Path, line_length: int | None = None) -> Migration:
     """The new file is run from `folder`, where it is going to be."""
-    with scripts.keeping_environment_variables():
-        old = load(selector, flags, keeps_values=True)
+    old = load(selector, flags, keeps_values=True)
     if old.broken:
         raise old.broken[0].error
     file = UserFile(os.path.abspath(selector.path), selector.path.read_bytes())
@@ -61,7 +60,6 @@ def _launches_of(source: bytes, selector: Selector, flags: Flags, folder: Path, 
     """Runs the new file, which must get as far as the old one did."""
     with (
         tempfile.NamedTemporaryFile(dir=folder, prefix="migrated_", suffix=".py") as draft,
-        scripts.keeping_environment_variables(),
         scripts.script_environment(selector.path),  # For the modules beside the old file.
     ):
         draft.write(source)
