@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -113,8 +114,10 @@ class Address:
             if self.is_strided and not self.doubtful:
                 return np.ndarray(self.shape, self.dtype, buffer, self.offset.evaluate(program.values), self.strides)
             part = Selection(whole_box(self.shape))
-        if by_rows and self.has_rows and part.active is None and (rows := self._rows(buffer, program, part.box)):
-            return rows
+        if by_rows and self.has_rows and part.active is None:
+            rows = self._rows(buffer, program, part.box)
+            if rows is not None:
+                return rows
         if not self.is_strided or not self._is_in_bounds(program.values, part.box):
             return self._scatter(buffer, program, part)
         offset = self.offset.evaluate(program.values)
@@ -190,6 +193,7 @@ class Address:
         return Scattered(buffer.reshape(-1).view(self.dtype), np.broadcast_to(positions, shape), valid)
 
 
+@functools.lru_cache(maxsize=1024)
 def _reach(index: Expr, box: Box) -> tuple[int, int]:
     """How far below and above a row's first element its others lie."""
     axes = [axis for axis in index.tile_axes() if axis.position]
