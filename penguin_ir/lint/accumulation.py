@@ -9,12 +9,11 @@ import numpy as np
 
 from penguin_ir import instructions as ir
 from penguin_ir.affine import Predicate
-from penguin_ir.analysis.bounds import describe_iteration
 from penguin_ir.analysis.timeline import Site
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import ALUOpcode, Dialect, Engine, Memory, ReduceCmd
 from penguin_ir.instructions import Instruction
-from penguin_ir.lint.findings import Finding, finding, place_of
+from penguin_ir.lint.findings import Finding, finding, place_of, when
 from penguin_ir.lint.history import History, Unrolled
 from penguin_ir.lint.touches import Touch
 from penguin_ir.targets import TRN3
@@ -124,13 +123,12 @@ def _accumulators(kernel: Unrolled, engine: Engine) -> Iterator[Finding]:
         if continuing[at] and at not in done and (found := _break_in_chain(use, last, displaced, idle)):
             done.add(at)
             is_certain, problem = found
-            point = {var: value for var, value in use.site.point(time).items() if var.high > var.low}
             yield finding(
                 is_certain and not kernel.timeline.most_trips,
                 "accumulator-overwritten" if last else "accumulator-not-reset",
                 use.op,
                 f"{use.op.mnemonic} goes on from the {engine.name.title()} engine's accumulators"
-                f"{describe_iteration(point)}, but {problem}",
+                f"{when(use.site.point(time))}, but {problem}",
                 "start each reduction with reduce_cmd=nisa.reduce_cmd.reset_reduce, and finish it before the next",
             )
         if use.command is ReduceCmd.idle and not use.result:

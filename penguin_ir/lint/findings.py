@@ -7,10 +7,12 @@ import itertools
 import linecache
 import re
 import tokenize
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from penguin_ir.affine import Var
+from penguin_ir.analysis.bounds import describe_iteration
 from penguin_ir.diagnostics import KernelError
 from penguin_ir.function import Statement
 
@@ -54,6 +56,11 @@ class Finding:
 def finding(is_certain: bool, code: str, statement: Statement, message: str, fix: str, subject: str = "") -> Finding:
     diagnostic = KernelError(code, message, fix, statement.source)
     return Finding("error" if is_certain else "warning", diagnostic, statement, subject)
+
+
+def when(point: Mapping[Var, int]) -> str:
+    """The iteration, without the loops and grid axes that have only one."""
+    return describe_iteration({var: value for var, value in point.items() if var.high > var.low})
 
 
 def place_of(statement: Statement, beside: Statement) -> str:

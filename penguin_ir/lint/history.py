@@ -10,13 +10,13 @@ import numpy as np
 
 from penguin_ir.access import Access
 from penguin_ir.affine import ALWAYS, TileAxis, Var
-from penguin_ir.analysis.bounds import describe_iteration
 from penguin_ir.analysis.timeline import Level, Site, Timeline
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import Memory
 from penguin_ir.function import Alloc, Function, Statement
 from penguin_ir.lint.barriers import Barriers
 from penguin_ir.lint.cells import Cells
+from penguin_ir.lint.findings import when
 from penguin_ir.lint.stretches import TooLargeError
 from penguin_ir.lint.touches import Touch, touches_by_tensor
 from penguin_ir.tensor import Tensor
@@ -135,11 +135,10 @@ class History:
         return int(self.cells.bytes[self.place[event] % len(self.cells.bytes)])
 
     def point(self, event: int) -> dict[Var, int]:
-        point = self.touch_of(event).site.point(int(self.time[event]))
-        return {var: value for var, value in point.items() if var.high > var.low}
+        return self.touch_of(event).site.point(int(self.time[event]))
 
     def when(self, event: int) -> str:
-        return describe_iteration(self.point(event))
+        return when(self.point(event))
 
     def element(self, event: int) -> str:
         return element_name(self.tensor, self.byte(event))

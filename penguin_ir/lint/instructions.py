@@ -26,7 +26,7 @@ from penguin_ir.enums import (
 from penguin_ir.instructions import Instruction
 from penguin_ir.lint.findings import Finding, finding
 from penguin_ir.lint.history import Unrolled
-from penguin_ir.targets import PARTITIONS, PSUM_BANK_BYTES, PSUM_BANKS, TRN1, TRN2, TRN3, Target
+from penguin_ir.targets import PARTITIONS, TRN1, TRN2, TRN3, Target
 
 _WIDE = (dtypes.float32, dtypes.tfloat32)
 _FLOAT8 = (dtypes.float8_e4m3, dtypes.float8_e5m2, dtypes.float8_e4m3fn)
@@ -64,6 +64,10 @@ def _in_psum(op: Instruction, *names: str) -> list[str]:
 
 def _operators(op: Instruction) -> list[ALUOpcode]:
     return [value for name in ("op", "op0", "op1") if isinstance(value := getattr(op, name, None), ALUOpcode)]
+
+
+def _gathers(op: ir.DMATransposeCopy) -> bool:
+    return any(indices.used_axes() for _, indices in op.src.indirect)
 
 
 def _newer_features(op: Instruction, target: Target) -> Iterator[Fault]:
@@ -135,7 +139,8 @@ def _matmul_dtypes(op: Instruction, target: Target) -> Iterator[Fault]:
         yield from _require(op, name, _FLOAT8 if op.perf_mode is PerfMode.double_row else _FLOATS)
     yield from _require(op, "dst", [dtypes.float32, dtypes.bfloat16][: 1 + (target is TRN3)])
     left, right = op.stationary.dtype, op.moving.dtype
-    if (left in _WIDE) != (right in _WIDE) or {left, right} == {dtypes.float8_e4m3, dtypes.float8_e4m3fn}:
+    is_uneven = left.is_float and right.is_float and (left in _WIDE) != (right in _WIDE)
+    if is_uneven or {left, right} == {dtypes.float8_e4m3, dtypes.float8_e4m3fn}:
         problem = f"{_named(op, 'stationary')} is {left} and {_named(op, 'moving')} is {right}, which do not mix"
         yield Fault(problem, "cast one to the other's type")
 
@@ -150,6 +155,9 @@ def _dtypes(op: Instruction, target: Target) -> Iterator[Fault]:
             yield from _require(op, "dst", [op.data.dtype])
         case ir.DMATransposeCopy():
             yield from _require(op, "dst", [op.src.dtype])
+            if (_gathers(op) or op.dge_mode is DgeMode.hwdge) and op.src.dtype.itemsize != 2:
+                kind = "a gather" if _gathers(op) else "dge_mode=hwdge"
+                yield Fault(f"{kind} needs a type of 2 bytes, and src is {op.src.dtype}", "use bfloat16 or float16")
         case ir.DMACopyOp(dge_mode=DgeMode.hwdge):
             yield from _require(op, "dst", [op.src.dtype])
         case ir.PoolGather() | ir.DropoutMaskInst():
@@ -204,10 +212,8 @@ def _arguments(op: Instruction, target: Target) -> Iterator[Fault]:
     if isinstance(op, ir.RangeSelect) and not -3.41e38 < op.on_false_value < -3.4e38:
         problem = f"on_false_value is {op.on_false_value}, and the hardware gives only the least float32"
         yield Fault(problem, "leave it out", op.on_false_value > -3.4e38)
-    if isinstance(op, ir.DMATransposeCopy):
-        valid = DgeMode.swdge if op.src.indirect and op.src.indirect[0][1].used_axes() else DgeMode.hwdge
-        if op.dge_mode not in (DgeMode.unknown, valid):
-            yield Fault(f"dge_mode cannot be {op.dge_mode.name} here", f"leave it out, or use {valid.name}", False)
+    if isinstance(op, ir.DMATransposeCopy) and _gathers(op) and op.dge_mode in (DgeMode.hwdge, DgeMode.none):
+        yield Fault(f"a gather cannot have dge_mode={op.dge_mode.name}", "leave it out, or use swdge")
 
 
 def _array_tiling(op: Instruction, target: Target) -> Iterator[Fault]:
@@ -233,18 +239,10 @@ def _array_tiling(op: Instruction, target: Target) -> Iterator[Fault]:
 
 def _sizes(op: Instruction, target: Target) -> Iterator[Fault]:
     split = "split the work into smaller tiles"
-    if isinstance(op, ir.MatMulOp) and op.dst.free_size * op.dst.dtype.itemsize > PSUM_BANKS * PSUM_BANK_BYTES:
-        yield Fault(f"{op.describe('dst')} is larger than all of PSUM", split)
     if getattr(op, "dma_engine", None) is DmaEngine.gpsimd_dma and op.primary.free_size > _GPSIMD_DMA_ELEMENTS:
         yield Fault(f"gpsimd_dma moves {_GPSIMD_DMA_ELEMENTS} elements a partition, not {op.describe('src')}", split)
-    if isinstance(op, ir.DMATransposeCopy):
-        is_gather = bool(op.src.indirect and op.src.indirect[0][1].used_axes())
-        if is_gather or op.dge_mode is DgeMode.hwdge:
-            kind = "a gathering transpose" if is_gather else "dge_mode=hwdge"
-            if op.src.dtype.itemsize != 2:
-                yield Fault(f"{kind} needs a type of 2 bytes, and src is {op.src.dtype}", "use bfloat16 or float16")
-            if is_gather and op.src.partitions % 16:
-                yield Fault(f"{kind} needs a multiple of 16 rows, not {op.describe('src')}", "pad the indices")
+    if isinstance(op, ir.DMATransposeCopy) and _gathers(op) and op.src.partitions % 16:
+        yield Fault(f"a gather needs a multiple of 16 rows, not {op.describe('src')}", "pad the indices")
 
 
 _BETA1_RULES: list[tuple[str, Rule]] = [

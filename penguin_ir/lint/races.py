@@ -8,14 +8,13 @@ import numpy as np
 
 from penguin_ir import instructions as ir
 from penguin_ir.affine import Var
-from penguin_ir.analysis.bounds import describe_iteration
 from penguin_ir.analysis.timeline import Site
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import Dialect, Memory
 from penguin_ir.function import Statement
 from penguin_ir.instructions import Instruction
 from penguin_ir.lint.barriers import is_collective, waits_along
-from penguin_ir.lint.findings import Finding, finding, place_of
+from penguin_ir.lint.findings import Finding, finding, place_of, when
 from penguin_ir.lint.history import History, Unrolled
 from penguin_ir.tensor import Tensor
 
@@ -47,8 +46,8 @@ def _unmatched_barriers(kernel: Unrolled, axis: int) -> Iterator[Finding]:
             not kernel.timeline.most_trips,
             "unmatched-barrier",
             kernel.timeline.site_at(time).statement,
-            f"{level.var.name} = {barriers.program_id(time, axis)} reaches {counts.ravel()[program]} barriers and "
-            f"another reaches {fewest[program]}, so it waits here for ever",
+            f"{level.var.name} = {barriers.program_id(time, axis)} reaches more barriers than another program "
+            f"({counts.ravel()[program]} against {fewest[program]}), so it waits here for ever",
             "make every program pass the same barriers",
         )
 
@@ -142,7 +141,7 @@ def _finding(kernel: Unrolled, history: History, event: int, rival: int, variety
         is_certain &= mine.site in variety.differs and theirs.site in variety.differs
     grid = {axis.var for axis in kernel.function.grid}
     one, other = (
-        describe_iteration({var: at for var, at in history.point(own).items() if var in grid}).removeprefix(", when ")
+        when({var: at for var, at in history.point(own).items() if var in grid}).removeprefix(", when ")
         for own in (event, rival)
     )
     name = history.tensor.name
