@@ -1,5 +1,6 @@
 """How soon `print` answers on a small script."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,11 @@ ROOT = Path(__file__).parent.parent
 
 
 def python(*arguments):
-    return subprocess.run([sys.executable, *arguments], cwd=ROOT, check=True, capture_output=True, text=True).stdout
+    """With bytecode cached, as it is after an install."""
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    return subprocess.check_output(
+        [sys.executable, *arguments], cwd=ROOT, env=environment, stderr=subprocess.DEVNULL
+    ).decode()
 
 
 def run():

@@ -21,5 +21,5 @@ def softmax(x):
 if __name__ == "__main__":
     x = np.random.default_rng(0).standard_normal((256, 64), np.float32)
     expected = np.exp(x) / np.exp(x).sum(axis=1, keepdims=True)
-    np.testing.assert_allclose(softmax(x), expected, rtol=1e-5)
+    assert np.allclose(softmax(x), expected, rtol=1e-5, atol=0)
     print("softmax matches numpy")

@@ -24,5 +24,5 @@ def tiled_matmul(lhs_t, rhs):
 if __name__ == "__main__":
     random = np.random.default_rng(0)
     lhs_t, rhs = random.standard_normal((2, 512, 384), dtype=np.float32)
-    np.testing.assert_allclose(tiled_matmul(lhs_t, rhs), lhs_t.T @ rhs, atol=1e-3)
+    assert np.allclose(tiled_matmul(lhs_t, rhs), lhs_t.T @ rhs, atol=1e-3)
     print("tiled_matmul matches numpy")

@@ -6,7 +6,6 @@ import builtins
 import importlib
 import sys
 from collections.abc import Sequence
-from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType, SimpleNamespace
 from typing import Any
@@ -51,12 +50,14 @@ def _is_aws_name(name: str) -> bool:
     return name.partition(".")[0] in _ROOTS
 
 
-class _Finder(MetaPathFinder, Loader):
+class _Finder:
+    """Also a loader. It does without `importlib.abc`, which is slow to import."""
+
     def find_spec(
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         if fullname in _MODULES:
-            return ModuleSpec(fullname, self, is_package=True)
+            return ModuleSpec(fullname, self, is_package=True)  # type: ignore[arg-type]
         if _is_aws_name(fullname):
             error = UnknownModuleError(
                 "unsupported-module",
@@ -65,6 +66,9 @@ class _Finder(MetaPathFinder, Loader):
             )
             error.name = fullname
             raise error
+        return None
+
+    def create_module(self, spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:

@@ -7,7 +7,6 @@ import functools
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 import numpy as np
@@ -26,7 +25,9 @@ class Threads(contextlib.ExitStack):
     count = min(_CORES, _MOST_THREADS)
 
     @functools.cached_property
-    def _pool(self) -> ThreadPoolExecutor:
+    def _pool(self) -> Any:
+        from concurrent.futures import ThreadPoolExecutor  # Small kernels never need it.
+
         return self.enter_context(ThreadPoolExecutor(self.count - 1))
 
     def share(self, run: Callable[[Program, int], None], program: Program, items: Sequence[int], blas: bool) -> None:
@@ -46,7 +47,8 @@ class Threads(contextlib.ExitStack):
         with _blas_threads(_CORES // count) if blas else contextlib.nullcontext():
             helpers = [self._pool.submit(work, program.forked(is_helper=True)) for _ in range(count - 1)]
             work(program.forked(is_helper=False))
-            wait(helpers)
+            for helper in helpers:
+                helper.result()
         if errors:
             raise errors[min(errors)]
 

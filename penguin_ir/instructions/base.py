@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import math
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import MISSING, dataclass, field
 from enum import Enum, auto
 from typing import Any, ClassVar, NamedTuple, dataclass_transform
@@ -69,6 +69,18 @@ def writes(
     return field(default=default, metadata={"operand": (True, layout, memories, indirect)})
 
 
+def _constructor(defaults: dict[str, Any]) -> Callable[..., None]:
+    """As `dataclass` would make it, but without compiling one for each class at every start-up."""
+    required = {name for name, default in defaults.items() if default is MISSING}
+
+    def construct(self: Instruction, **given: Any) -> None:
+        self.__dict__ = fields = defaults | given
+        if len(fields) > len(defaults) or not required <= given.keys():
+            raise TypeError(f"{type(self).__name__} takes {list(defaults)}, and was given {list(given)}")
+
+    return construct
+
+
 INSTRUCTIONS: list[type[Instruction]] = []
 
 
@@ -94,7 +106,8 @@ class Instruction(Statement):
     affine_fields: ClassVar[frozenset[str]]  # Those whose integers may depend on loop variables.
 
     def __init_subclass__(cls, mnemonic: str, engines: tuple[Engine, ...]) -> None:
-        dataclass(eq=False, repr=False, kw_only=True, match_args=False)(cls)
+        dataclass(init=False, eq=False, repr=False, kw_only=True, match_args=False)(cls)
+        cls.__init__ = _constructor({f.name: f.default for f in dataclasses.fields(cls)})  # type: ignore[method-assign]
         own = [f for f in dataclasses.fields(cls) if f.name not in ("source", "mask", "hints")]
         cls.mnemonic = mnemonic
         cls.engines = engines

@@ -35,9 +35,9 @@ def generalised(values: Array, indices: Sequence[Expr]) -> Expr | Lookup:
     """What gives `values[indices]`. Axes along which the values only climb evenly are taken apart first."""
     linear, index, rest = ZERO, ZERO, values
     for axis, own in enumerate(indices):
-        steps = np.unique(np.diff(rest, axis=axis))
+        steps = set(np.diff(rest, axis=axis).ravel().tolist())
         if len(steps) == 1:
-            linear, rest = linear + own * int(steps[0]), rest.take([0], axis)
+            linear, rest = linear + own * steps.pop(), rest.take([0], axis)
         elif len(steps):
             index = index * values.shape[axis] + own
     if (found := formula(rest.ravel(), index)) is not None:

@@ -71,8 +71,8 @@ def _flat_index(variables: Sequence[Var]) -> Expr:
     return index
 
 
-def _values(expr: Expr) -> list[int]:
-    return np.unique(_over(expr, list(expr.variables()))).tolist() if expr.terms else [expr.const]
+def _values(expr: Expr) -> set[int]:
+    return set(_over(expr, list(expr.variables())).tolist()) if expr.terms else {expr.const}
 
 
 def _webs(sites: list[Site]) -> Iterator[list[Site]]:
@@ -131,7 +131,7 @@ def _is_private(web: list[Site], scope: list[Var]) -> bool:
     if len(base.terms) < len(scope) or any(_base(site, scope) != base for site in web):
         return False
     numbers = np.add.outer(_over(base, scope), _offsets(web, base))
-    return bool(np.unique(numbers).size == numbers.size)
+    return len(set(numbers.ravel().tolist())) == numbers.size
 
 
 def _variable(web: list[Site], scope: list[Var], core: Var) -> Tensor:
