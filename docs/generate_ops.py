@@ -1,24 +1,30 @@
 """Writes ops.md from the instructions' declarations and the printer's name maps."""
 
 import inspect
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import MISSING
 from enum import Enum
 from pathlib import Path
+from types import ModuleType
 
-from penguin_ir.enums import LANGUAGE_ONLY_OPS, ActivationFunctionType, ALUOpcode
+from penguin_ir import dtypes
+from penguin_ir.enums import LANGUAGE_ONLY_OPS, NKI_ONLY_OPS, ActivationFunctionType, ALUOpcode, Memory
 from penguin_ir.instructions import INSTRUCTIONS, Instruction
-from printer.beta1 import spelling
+from printer.beta1 import spelling as beta1
+from printer.current import spelling as current
+from printer.current.emitters import RENAMED
 
 PAGE = Path(__file__).with_name("ops.md")
+MX_DTYPES = {dtypes.float8_e8m0fnu, *(dtype for dtype in dtypes.DTYPES.values() if dtype.lane is not None)}
 
 INTRODUCTION = """\
 # Instructions
 
 `python docs/generate_ops.py` writes this page from the declarations in `penguin_ir/instructions/`.
 
-Every instruction also has a mask. Its mnemonic is the name that messages use, and for most it is the `nisa` function
-that is printed. A field with a default is left out of the printed call while it has that value."""
+A mnemonic is the name that messages use, and for most instructions it is the function that is printed: from `nisa`, or
+for a collective from `nki.collectives`. A field with a default is left out of the printed call while it has that value.
+In [Beta 1](beta1.md) every instruction also has a mask; [`nki`](nki.md) has none."""
 
 
 def code(names: Iterable[str]) -> str:
@@ -38,7 +44,8 @@ def instruction_row(cls: type[Instruction]) -> list[str]:
     operands = {operand.name for operand in cls.operands}
     return [
         code([cls.__name__]),
-        code([cls.mnemonic]),
+        code([cls.mnemonic]) + (f"; in `nki`, `{RENAMED[cls]}`" if cls in RENAMED else ""),
+        ", ".join(dialect.name for dialect in cls.dialects),
         ", ".join(engine.name for engine in cls.engines),
         code(operand.name for operand in cls.outputs),
         code(operand.name for operand in cls.inputs),
@@ -47,27 +54,42 @@ def instruction_row(cls: type[Instruction]) -> list[str]:
     ]
 
 
+def names(spelling: ModuleType, missing: Collection[object]) -> dict[str, Iterable[str]]:
+    def spelled(operators: Iterable[Enum]) -> list[str]:
+        return [spelling.OPCODES[op] for op in operators if op not in missing]
+
+    return {
+        "ALU operators": spelled(ALUOpcode),
+        "Activation functions": spelled(ActivationFunctionType),
+        "Of those, the ones that no engine has": sorted(spelled(LANGUAGE_ONLY_OPS)),
+        "Types": [text for dtype, text in spelling.DTYPES.items() if dtype not in missing],
+        **{
+            code([kind.__name__]): [prefix + member.name for member in kind if member is not Memory.register]
+            for kind, prefix in spelling.ENUM_PREFIXES.items()
+        },
+    }
+
+
+def names_table(title: str, kinds: dict[str, Iterable[str]]) -> str:
+    return table(title, ["Kind", "Printed as"], ([kind, code(texts)] for kind, texts in kinds.items()))
+
+
 def page() -> str:
     families: dict[str, list[type[Instruction]]] = {}
     for cls in sorted(INSTRUCTIONS, key=lambda cls: (cls.__module__, cls.__name__)):
         families.setdefault(cls.__module__.rpartition(".")[2], []).append(cls)
-    header = ["Class", "Mnemonic", "Engines", "Writes", "Reads", "Attributes", "Computes"]
+    header = ["Class", "Mnemonic", "Dialects", "Engines", "Writes", "Reads", "Attributes", "Computes"]
     sections = [table(f"## {name.title()}", header, map(instruction_row, group)) for name, group in families.items()]
-    names = {
-        "ALU operators": (spelling.OPCODES[op] for op in ALUOpcode),
-        "Activation functions": (spelling.OPCODES[op] for op in ActivationFunctionType),
-        "Of those, the ones that only `nl` has": sorted(spelling.OPCODES[op] for op in LANGUAGE_ONLY_OPS),
-        "Types": spelling.DTYPES.values(),
-        **{code([kind.__name__]): [prefix + m.name for m in kind] for kind, prefix in spelling.ENUM_PREFIXES.items()},
-        "Loops": (f"{text} ({axis.name})" for axis, text in spelling.LOOP_ITERATORS.items()),
-        "Grid factors": (f"{text.format('n')} ({axis.name})" for axis, text in spelling.GRID_FACTORS.items()),
+    loops = {
+        "Loops": (f"{text} ({axis.name})" for axis, text in beta1.LOOP_ITERATORS.items()),
+        "Grid factors": (f"{text.format('n')} ({axis.name})" for axis, text in beta1.GRID_FACTORS.items()),
     }
-    maps = table(
+    maps = [
         "## The printer's names\n\nThe IR's own name is the part after the last dot, or the one in brackets.",
-        ["Kind", "Printed as"],
-        ([kind, code(texts)] for kind, texts in names.items()),
-    )
-    return "\n\n".join([INTRODUCTION, *sections, maps]) + "\n"
+        names_table("### Beta 1", names(beta1, NKI_ONLY_OPS | MX_DTYPES) | loops),
+        names_table("### nki", names(current, ())),
+    ]
+    return "\n\n".join([INTRODUCTION, *sections, *maps]) + "\n"
 
 
 if __name__ == "__main__":

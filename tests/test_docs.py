@@ -56,6 +56,12 @@ def test_the_api_page_runs(tmp_path, monkeypatch):
     assert "def scale(" in runpy.run_path(str(tmp_path / "page.py"))["text"]
 
 
+def test_the_nki_page_shows_a_kernel_and_its_printed_form(tmp_path):
+    kernel, printed = blocks("docs/nki.md", "python")
+    (tmp_path / "page.py").write_text(f"import nki\nimport nki.isa as nisa\nimport nki.language as nl\n{kernel}")
+    assert printed in run("print", str(tmp_path / "page.py"))
+
+
 def test_the_op_table_is_current():
     assert read("docs/ops.md") == runpy.run_path("docs/generate_ops.py")["page"](), "run python docs/generate_ops.py"
 

@@ -200,7 +200,9 @@ class Instruction(Statement):
     def require_target(self, target: Target, oldest: Target, what: str = "it") -> None:
         if target.generation < oldest.generation:
             problem = f"{what} needs {oldest.name} or later, and the target is {target.name}"
-            raise self.refuse("unsupported-target", problem, f"trace for {oldest.name}")
+            raise self.refuse(
+                "unsupported-target", problem, f"pass --target {oldest.name}, or set NEURON_PLATFORM_TARGET_OVERRIDE"
+            )
 
     def require_op(self, name: str, allowed: Collection[Enum]) -> None:
         value = getattr(self, name)

@@ -20,7 +20,7 @@ from penguin_ir.enums import (
     ReduceCmd,
 )
 from penguin_ir.instructions.base import Instruction, Layout, Operand, Value, reads, writes
-from penguin_ir.targets import Target
+from penguin_ir.targets import TRN3, Target
 
 INTEGER_DTYPES = [dtype for dtype in dtypes.DTYPES.values() if not dtype.is_float]
 ACCUMULATOR_COMMANDS = [command for command in ReduceCmd if command is not ReduceCmd.load_reduce]
@@ -42,12 +42,6 @@ _STEPS_BEFORE_ACTIVATION = (
 )
 
 
-def check_generation(instruction: Instruction, target: Target, least: int, what: str = "the instruction") -> None:
-    if target.generation < least:
-        fix = f"set NEURON_PLATFORM_TARGET_OVERRIDE to trn{least - 1}, or do without it"
-        raise instruction.refuse("unsupported-feature", f"{what} is not on {target.name}", fix)
-
-
 def check_bitvec(instruction: Instruction, *ops: ALUOpcode | None) -> None:
     """Operators on bit patterns take integers, and do not mix with arithmetic."""
     kinds = {op in BITVEC_OPS for op in ops if op is not None}
@@ -63,7 +57,7 @@ def _check_activation_engine(instruction: ActivationOp | Activate2Op, target: Ta
     instruction.require_op("reduce_cmd", ACCUMULATOR_COMMANDS)
     if instruction.engine is not Engine.gpsimd:
         return
-    check_generation(instruction, target, 4, "engine=gpsimd")
+    instruction.require_target(target, TRN3, "engine=gpsimd")
     if instruction.reduce_cmd is not ReduceCmd.idle or instruction.reduce_res is not None:
         raise instruction.refuse("invalid-argument", "GpSimd has no accumulators", "reduce on the Scalar engine")
     if Memory.psum in (instruction.data.tensor.memory, instruction.dst.tensor.memory):
@@ -112,7 +106,7 @@ class Activate2Op(Instruction, mnemonic="activate2", engines=_ACTIVATION_ENGINES
     dialects = (Dialect.nki,)
 
     def check(self, target: Target) -> None:
-        check_generation(self, target, 4)
+        self.require_target(target, TRN3)
         self.require_op("op", set(ActivationFunctionType) - LANGUAGE_ONLY_OPS)
         if (steps := f"{self.op0.name} then {self.op1.name}") not in _STEPS_BEFORE_ACTIVATION:
             fix = f"use one of {', '.join(_STEPS_BEFORE_ACTIVATION)}"
@@ -136,7 +130,7 @@ class ExponentialOp(Instruction, mnemonic="exponential", engines=(Engine.vector,
     dialects = (Dialect.nki,)
 
     def check(self, target: Target) -> None:
-        check_generation(self, target, 4)
+        self.require_target(target, TRN3)
         self.require_op("reduce_cmd", [ReduceCmd.idle, *FOLDING_COMMANDS])
 
 

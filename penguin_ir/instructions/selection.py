@@ -9,8 +9,8 @@ from penguin_ir.dtypes import DType, promote
 from penguin_ir.enums import COMPARISON_OPS, ALUOpcode, Dialect, Engine, ReduceCmd
 from penguin_ir.function import Number
 from penguin_ir.instructions.base import REGISTER, SBUF, Instruction, Layout, Scalar, Value, reads, writes
-from penguin_ir.instructions.elementwise import ACCUMULATOR_COMMANDS, INTEGER_DTYPES, check_generation
-from penguin_ir.targets import Target
+from penguin_ir.instructions.elementwise import ACCUMULATOR_COMMANDS, INTEGER_DTYPES
+from penguin_ir.targets import TRN2, Target
 from penguin_ir.tensor import Shape
 
 _LONGEST_SEARCH = 16384
@@ -185,7 +185,7 @@ class TopKOp(Instruction, mnemonic="topk", engines=(Engine.gpsimd,)):
         return self.val_dst.free_size
 
     def check(self, target: Target) -> None:
-        check_generation(self, target, 3)
+        self.require_target(target, TRN2)
         for name, dtype in (("src", dtypes.bfloat16), ("val_dst", dtypes.bfloat16), ("idx_dst", dtypes.uint32)):
             self.require_dtype(name, [dtype])
         if self.src.partitions % 16:

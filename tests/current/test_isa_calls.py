@@ -108,5 +108,5 @@ def test_is_refused(call, words):
 )
 def test_a_newer_instruction_needs_its_chip(call, too_old, first):
     rt.check(calling(call, first), X)
-    with pytest.raises(rt.KernelError, match=f"(?s)not on {too_old}.*{first}"):
+    with pytest.raises(rt.KernelError, match=f"needs {first} or later, and the target is {too_old}"):
         rt.trace(calling(call, too_old), X)
