@@ -50,8 +50,7 @@ def keep_precision(function: Function) -> None:
 def simulate(function: Function, tensors: Sequence[Any], **options: Any) -> Any:
     """Runs a function on tensors of any library, and gives results in the library of the first."""
     limits.check_running_time(function)
-    defaults = {"nki_version": release.chosen(), "most_device_iterations": limits.DEVICE_ITERATIONS.value}
-    options = defaults | _options.get(function, {}) | options
+    options = {"nki_version": release.chosen(), **_options.get(function, {}), **options}
     callbacks = {**_registered, **_callbacks.get(function, {}), **(options.pop("callbacks", None) or {})}
     arrays = [seeded(tensor, at) if isinstance(tensor, Spec) else to_numpy(tensor) for at, tensor in enumerate(tensors)]
     # A JAX array cannot change, so the kernel's writes show only in what it returns.

@@ -48,7 +48,8 @@ class Rows(NamedTuple):
     def write(self, value: Array, where: Array | None) -> None:
         """`where` may only choose among the rows."""
         rows = np.broadcast_to(value, (len(self.starts), *self.windows.shape[1:]))
-        chosen = np.arange(len(rows)) if where is None else np.flatnonzero(where[(..., *[0] * (rows.ndim - 1))])
+        heads: Any = (..., *[0] * (rows.ndim - 1))
+        chosen = np.arange(len(rows)) if where is None else np.flatnonzero(where[heads])
         self.windows[self.starts[chosen]] = rows[chosen]
 
 

@@ -24,6 +24,7 @@ from penguin_ir import (
     Region,
     Statement,
     Tensor,
+    limits,
     walk,
 )
 from penguin_ir.affine import Expr
@@ -47,6 +48,7 @@ class Executor:
     def __init__(self, function: Function, options: Options, inputs: dict[Tensor, Array], threads: Threads) -> None:
         self.options = options
         self.threads = threads
+        self.most_trips = limits.DEVICE_ITERATIONS.value
         uses = Uses(function.body)
         self.storage = Storage(function, uses, options)
         self.batching = Batching(function.body, uses) if options.fast else None
@@ -184,8 +186,8 @@ class Executor:
             values = program.values
             stop = bound.evaluate(values) if isinstance(bound, Expr) else int(bound.read(program).flat[0])
             trips = range(axis.start.evaluate(values), stop, axis.step)
-            if isinstance(axis.stop, Access) and len(trips) > self.options.most_device_iterations:
-                raise self._runaway(f"`{axis.stop.tensor.name}` asks for {len(trips):,} iterations")
+            if isinstance(axis.stop, Access) and len(trips) > self.most_trips:
+                raise _runaway(f"`{axis.stop.tensor.name}` asks for {len(trips):,} iterations")
             for values[axis.var] in trips:
                 yield from self._run(body, program)
             values.pop(axis.var, None)
@@ -199,11 +201,11 @@ class Executor:
         condition = self.storage.address(loop.condition)
 
         def run(program: Program) -> Run:
-            for _ in range(self.options.most_device_iterations):
+            for _ in range(self.most_trips):
                 yield from self._run(body, program)
                 if not condition.read(program).flat[0]:
                     return
-            raise self._runaway(f"`{tensor.name}` never became zero")
+            raise _runaway(f"`{tensor.name}` never became zero")
 
         return run
 
@@ -225,19 +227,16 @@ class Executor:
 
         def run(program: Program) -> Run:
             for count, value in enumerate(values(program)):
-                if count == self.options.most_device_iterations:
-                    raise self._runaway("this loop has not ended")
+                if count == self.most_trips:
+                    raise _runaway("this loop has not ended")
                 program.buffers[loop.register] = np.full((1, 1), value, np.int32)
                 yield from self._run(body, program)
 
         return run
 
-    def _runaway(self, cause: str) -> KernelError:
-        return KernelError(
-            "too-many-iterations",
-            f"{cause}, and a device loop may run {self.options.most_device_iterations:,} times",
-            "check the value that ends the loop",
-        )
+
+def _runaway(cause: str) -> KernelError:
+    return limits.DEVICE_ITERATIONS.exceeded(cause, "check the value that ends the loop")
 
 
 def _without_regions(block: Block) -> Iterable[Statement]:

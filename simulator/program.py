@@ -42,7 +42,6 @@ class Options:
     nki_version: tuple[int, int] = (0, 7)
     # Off, every instruction runs as written, one iteration at a time.
     fast: bool = True
-    most_device_iterations: int = 1_000_000
 
 
 class Rendezvous(NamedTuple):

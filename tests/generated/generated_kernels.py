@@ -11,7 +11,6 @@ from kernel_statements import Statements
 
 import nki_roundtrip as rt
 from nki_roundtrip import launch, roundtrip
-from penguin_ir.passes import recompute
 from simulator import batching
 
 IMPORTS = {
@@ -75,9 +74,8 @@ class Case:
         if expected is not None:
             self._compare("the step-by-step executor", simulate(function, fast=False), expected)
             self._compare("the fast executor", fast, expected)
-            # With room for only a few tiles, these small loops are treated as large ones are.
-            small = {"_IN_CACHE": 40, "_BESIDE_MATMUL": 40, "_THREADED_LOOP": 0, "_THREADED_CALL": 0}
-            with mock.patch.multiple(batching, **small), mock.patch.object(recompute, "_HUGE", 0):
+            # With room for only a few tiles, these small loops are cut into chunks as large ones are.
+            with mock.patch.multiple(batching, _IN_CACHE=40, _BESIDE_MATMUL=40):
                 self._compare("the fast executor, in chunks,", simulate(function), expected)
         return expected is not None
 
