@@ -6,7 +6,10 @@ and a slot stays empty where a branch, a mask or a loop's bounds leave its instr
 
 from __future__ import annotations
 
+import bisect
+import functools
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -91,16 +94,26 @@ class Timeline:
 
     def site_at(self, time: int) -> Site:
         """The site whose slot this is."""
-        for site in self.sites:
-            rest = time
-            for _, values, offset, stride in site.levels:
-                if not 0 <= rest - offset < len(values) * stride:
-                    break
-                rest = (rest - offset) % stride
-            else:
-                if rest == site.offset and not isinstance(site.statement, Alloc):
-                    return site
+        levels: tuple[Level, ...] = ()
+        rest = time
+        while parts := self._parts.get(levels):
+            part = parts[bisect.bisect_right(parts, rest, key=lambda part: part.offset) - 1]
+            if isinstance(part, Site) and rest == part.offset:
+                return part
+            if isinstance(part, Site) or not 0 <= rest - part.offset < len(part.values) * part.stride:
+                break
+            levels, rest = (*levels, part), (rest - part.offset) % part.stride
         raise IndexError(time)
+
+    @functools.cached_property
+    def _parts(self) -> dict[tuple[Level, ...], list[Level | Site]]:
+        """What fills one iteration of each nest of levels, in order."""
+        parts: dict[tuple[Level, ...], dict[Level | Site, None]] = defaultdict(dict)
+        for site in self.sites:
+            path: tuple[Level | Site, ...] = () if isinstance(site.statement, Alloc) else (*site.levels, site)
+            for depth, part in enumerate(path):
+                parts[site.levels[:depth]][part] = None
+        return {levels: list(own) for levels, own in parts.items()}
 
     def _values(self, var: Var, direction: int = 1) -> range:
         return range(var.low, var.high + 1, var.step)[:: 1 if direction > 0 else -1][: self.most_trips]
