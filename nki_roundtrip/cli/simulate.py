@@ -14,8 +14,8 @@ from nki_roundtrip.cli.watching import Watcher, require_written
 from nki_roundtrip.launch import Launch
 from nki_roundtrip.loading.flags import Flags
 from nki_roundtrip.loading.targets import Selector
-from nki_roundtrip.tracing.cores import as_written
 from nki_roundtrip.roundtrip import outputs_of
+from nki_roundtrip.tracing.cores import as_written
 from penguin_ir import KernelError
 from penguin_ir.dtypes import Array
 

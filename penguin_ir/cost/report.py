@@ -1,4 +1,4 @@
-"""A kernel's cost as plain data: in all, for each source line and for each loop. docs/cost.md describes each key."""
+"""A kernel's cost as plain data: in all, for each source line and for each loop. docs/cost.md describes the keys."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ class Cost:
     def notes(self) -> list[str]:
         notes = ["These are estimates from AWS's published formulas, not measurements."]
         if self.cores > 1:
-            notes.append(f"Counts are for all {self.cores} cores together. Times and memory are for one.")
+            notes.append(f"Counts are for the {self.cores} cores together. Times and memory are for one.")
         places = dict.fromkeys(str(loop.source) for loop in self.loads.unbounded)
         notes += [f"The loop at {place} ends at run time, and is counted as one iteration." for place in places]
         if self.loads.is_sampled:

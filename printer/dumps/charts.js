@@ -26,7 +26,7 @@ function enginesPanel(page) {
     for (const load of loads.filter((load) => load.engine === name)) {
       bar.append(piece(page, load.id, amountOfWork(name, load.work), { width: percent(load.time, longest) }));
     }
-    return [name, `${figure(time, 2)} µs`, amountOfWork(name, work)].map((text) => element("span", "", text)).concat(bar);
+    return [name, `${time.toFixed(2)} µs`, amountOfWork(name, work)].map((text) => element("span", "", text)).concat(bar);
   });
   const counts = Object.entries(unpriced).map(([name, count]) => `${figure(count)} ${name}`);
   const leftOut = counts.length ? [`Left out, as they have no formula: ${counts.join(", ")}.`] : [];
