@@ -8,7 +8,7 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from penguin_ir.affine.expr import Expr, TileAxis, Var
+from penguin_ir.affine.expr import Expr, Term, TileAxis, Var
 
 
 class Constraint(NamedTuple):
@@ -41,6 +41,16 @@ class Constraint(NamedTuple):
 
 
 Clause = tuple[Constraint, ...]
+
+
+def _tightened(clause: Clause) -> Clause | None:
+    """Without the bounds that tighter ones imply. None if two of them leave nothing between."""
+    slack: dict[tuple[Term, ...], int] = {}
+    for expr in (constraint.expr for constraint in clause if not constraint.is_equality):
+        slack[expr.terms] = min(expr.const, slack.get(expr.terms, expr.const))
+    if any(const + slack.get((-Expr(0, terms)).terms, math.inf) < 0 for terms, const in slack.items()):
+        return None
+    return tuple(c for c in clause if c.is_equality or slack[c.expr.terms] == c.expr.const)
 
 
 class Predicate:
@@ -79,7 +89,10 @@ class Predicate:
         return Predicate(clause for predicate in predicates for clause in predicate.clauses)
 
     def __and__(self, other: Predicate) -> Predicate:
-        return Predicate(mine + theirs for mine in self.clauses for theirs in other.clauses)
+        clauses = (mine + theirs for mine in self.clauses for theirs in other.clauses)
+        if len(self.clauses) > 1 and len(other.clauses) > 1:  # Or else each `!=` would double their number.
+            return Predicate(tight for clause in clauses if (tight := _tightened(clause)) is not None)
+        return Predicate(clauses)
 
     def __or__(self, other: Predicate) -> Predicate:
         return Predicate(self.clauses + other.clauses)

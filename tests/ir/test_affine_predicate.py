@@ -51,6 +51,20 @@ def test_equality_ignores_order_and_common_factors():
     assert Predicate.of(symbolic("2 * i - 1"), is_equality=True) == NEVER == ~ALWAYS
 
 
+@given(st.lists(st.tuples(cases, st.booleans()), min_size=2, max_size=3))
+def test_products_of_unions_keep_their_truth(parts):
+    product = Predicate.all(~predicate if negates else predicate for (predicate, _), negates in parts)
+    truths = [[holds != negates for holds in truth] for (_, truth), negates in parts]
+    assert everywhere(product) == list(map(all, zip(*truths, strict=True)))
+
+
+def test_excluding_many_values_leaves_only_the_gaps_between_them():
+    var = Var("i", 0, 99)
+    others = ~Predicate.any(Predicate.of(Expr.of(var) - value, is_equality=True) for value in range(1, 90, 3))
+    assert len(others.clauses) == 31
+    assert [i for i in range(100) if not others.evaluate({var: i})] == list(range(1, 90, 3))
+
+
 def test_find_point_searches_independent_variables_apart():
     variables = [Var(name, 0, 9999) for name in "abc"]
     predicate = Predicate.all(Predicate.of(Expr.of(var) - 9999) for var in variables)
