@@ -66,7 +66,7 @@ def check_size(function: Function) -> None:
 
 def check_running_time(function: Function) -> None:
     """The limit that holds for running it, where loops and the grid count in full."""
-    count = round(_unrolled(function.body) * math.prod(axis.size for axis in function.grid))
+    count = round(max(1, _unrolled(function.body)) * math.prod(axis.size for axis in function.grid))
     if count > INSTRUCTIONS.value:
         problem = f"`{function.name}` unrolls to {count:,} instructions"
         raise INSTRUCTIONS.exceeded(problem, "simulate it with smaller shapes")

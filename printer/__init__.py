@@ -27,6 +27,6 @@ def print_function(function: Function, line_length: int | None = None) -> str:
 
 def _require_printable_nesting(function: Function) -> None:
     for statement, around in with_enclosing(function.body):
-        if len(around) >= _MOST_LOOPS and sum(not isinstance(block, If) for block in around) >= _MOST_LOOPS:
-            problem = f"this is inside {_MOST_LOOPS} loops, which is more than Python would take in a printed function"
+        if len(around) > _MOST_LOOPS and sum(not isinstance(block, If) for block in around) > _MOST_LOOPS:
+            problem = f"this is inside over {_MOST_LOOPS} loops, which Python would refuse in a printed function"
             raise KernelError("limit-exceeded", problem, "merge some of the loops", statement.source)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 import itertools
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -12,6 +13,7 @@ from nki_roundtrip.tracing.codegen import NeedsProgramIds, NeuronCodegen
 from nki_roundtrip.tracing.tracer import Tracer
 from penguin_ir import Access, Alloc, Function, If, KernelError, Memory, Tensor, first_difference
 from penguin_ir.affine import Expr, Predicate
+from penguin_ir.limits import INSTRUCTIONS
 from penguin_ir.passes.rewrite import map_accesses
 
 
@@ -29,6 +31,9 @@ def trace_symbolically(outline: Function, run: Callable[[Tracer], Any]) -> Funct
             traces = [(ids, trace_program(ids)) for ids in (dict(zip(axes, point, strict=True)) for point in points)]
         except NeedsProgramIds as need:
             axes = sorted({*axes, *need.axes})
+            if (count := math.prod(outline.grid[axis].size for axis in axes)) > INSTRUCTIONS.value:
+                problem = f"`{outline.name}` would be traced for each of {count:,} programs"
+                raise INSTRUCTIONS.exceeded(problem, "check its grid") from None
         else:
             return _joined(list(traces)) if axes else traces[0][1]
 

@@ -123,6 +123,8 @@ def _bound(value: Any) -> Expr:
     if bound is None:
         fix = "wrap a tile in nt.scalar" if isinstance(value, Tile) else "use an integer; `//` keeps a division whole"
         raise KernelTypeError("invalid-argument", f"a range cannot be bounded by {value!r}", fix)
+    if abs(bound.const) >= 2**62:
+        raise KernelError("invalid-argument", f"a range cannot be bounded by {bound.const:,}", "check the bound")
     return bound
 
 
