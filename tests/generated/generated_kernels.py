@@ -11,6 +11,7 @@ from kernel_statements import Statements
 
 import nki_roundtrip as rt
 from nki_roundtrip import launch, roundtrip
+from nki_roundtrip.api import port
 from simulator import batching
 
 IMPORTS = {
@@ -57,7 +58,7 @@ class Case:
         return rt.trace(kernel[self.grid] if self.grid else kernel, *arrays)
 
     def check(self):
-        """Says whether the values could be compared with the model's."""
+        """Says which of the checks that not every kernel allows were made."""
         arrays = self.arrays()
         try:
             expected = numpy_nki.run(self.definition, self.grid, arrays)
@@ -77,7 +78,21 @@ class Case:
             # With room for only a few tiles, these small loops are cut into chunks as large ones are.
             with mock.patch.multiple(batching, _IN_CACHE=40, _BESIDE_MATMUL=40):
                 self._compare("the fast executor, in chunks,", simulate(function), expected)
-        return expected is not None
+        ported = self._ported(function)
+        if ported:
+            roundtrip.round_trip(ported)
+        # A port may clear PSUM that the kernel leaves undefined.
+        if ported and expected is not None and not numpy_nki.launch.reads_unwritten_psum:
+            self._compare("the port", simulate(ported), expected)
+        return ["modelled"] * (expected is not None) + ["ported"] * (ported is not None)
+
+    def _ported(self, function):
+        try:
+            return port(function, "nki" if self.dialect == "beta1" else "beta1")
+        except rt.KernelError as error:
+            if error.code != "cannot-port":
+                raise
+        return None
 
     def _compare(self, who, results, expected):
         names = [name.id for name in ast.parse(self.definition.splitlines()[-1].strip()).body[0].value.elts]

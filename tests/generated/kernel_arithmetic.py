@@ -14,7 +14,7 @@ class Arithmetic(Movement):
     def in_place(self, shape):
         other = self.operand(shape)
         if dst := self.existing(shape, ["sbuf"], is_written=True):
-            if self.is_beta1 and dst.dtype == other.dtype and self.chance(0.5):
+            if self.is_beta1 and dst.dtype == other.dtype and not other.tensor.is_masked and self.chance(0.5):
                 self.write(f"{dst} += {other}")
             else:
                 self.assign(dst, "nisa.tensor_tensor", data1=dst, data2=other, op=self.operator(FOLDS))
@@ -126,7 +126,7 @@ class Arithmetic(Movement):
 
     def _accumulate(self, total, shape, loops, depth):
         if depth and (not loops or self.iterations() <= 16):
-            with self.loop() as i:
+            with self.loop(may_be_empty=total.buffer == "psum") as i:
                 self._accumulate(total, shape, [*loops, i], depth - 1)
                 if self.chance(0.15):  # A running total.
                     tile = self.compute(total.shape, "nisa.tensor_copy", ["float32"], True, src=total.name)

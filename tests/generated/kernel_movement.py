@@ -53,7 +53,7 @@ class Movement(Writer):
             return dst
         dtype = self.pick(dtypes or (FLOATS if "mask" in arguments else self.dtypes))
         if self.is_beta1 and self.chance(0.6):
-            tensor = Tensor(self.name("t"), shape, dtype, "sbuf")
+            tensor = Tensor(self.name("t"), shape, dtype, "sbuf", is_masked="mask" in arguments)
             self.write(f"{tensor.name} = {self.call(function, **arguments, dtype=f'nl.{dtype}')}")
         else:
             tensor = self.allocate(shape, dtype)

@@ -26,6 +26,7 @@ class Tensor(NamedTuple):
     buffer: str
     blocks: int = 0  # The size of a leading dimension, if there is one.
     is_writable: bool = True
+    is_masked: bool = False  # Whether a masked op made it, whose mask `+=` would then take over.
     program: str = ""  # The leading indices that keep programs apart.
 
 
@@ -249,13 +250,13 @@ class Writer:
         self.scopes.pop()
 
     @contextlib.contextmanager
-    def loop(self, trips=None):
+    def loop(self, trips=None, may_be_empty=True):
         """Gives the variable. With `trips`, it counts up from 0."""
         name, count = self.name("i"), trips or self.pick([1, 2, 2, 3, 3, 4, 4, 5])
         bounds, is_certain = str(count), True
         if not trips and count > 1 and self.chance(0.2):
             bounds = self.pick([f"1, {count}", f"{count - 1}, -1, -1", f"0, {count}, 2", f"{count - 1}, 0, -2"])
-        elif not trips and self.visible("variables") and self.rarely(0.3):
+        elif not trips and may_be_empty and self.visible("variables") and self.rarely(0.3):
             outer, highest = self.pick(self.visible("variables"))
             count, bounds = self.pick(
                 [(highest + 1, f"{outer} + 1"), (highest + 1, outer), (count, f"{outer}, {count}")]

@@ -15,7 +15,7 @@ DTYPES = {
     name: np.dtype(getattr(ml_dtypes, name, name))
     for name in "float32 float16 bfloat16 float8_e4m3 float8_e5m2 int32 int16 int8 uint32 uint16 uint8".split()  # noqa: SIM905
 }
-launch = SimpleNamespace(ids=(), shared=[], allocated=0, summed=0.0)
+launch = SimpleNamespace(ids=(), shared=[], allocated=0, summed=0.0, reads_unwritten_psum=False)
 
 
 class Inexact(Exception):
@@ -62,6 +62,7 @@ class Tile:
         return Tile(self.flat, positions, self.written, self.buffer)
 
     def read(self):
+        launch.reads_unwritten_psum |= self.buffer == "psum" and not self.written[self.positions].all()
         return self.flat[self.positions]
 
     def write(self, values, mask=True, fold=None):
@@ -292,7 +293,7 @@ def run(definition, grid, arrays):
     namespace = {"nl": nl, "nisa": nisa, "nt": nt, "np": np, "nki": SimpleNamespace(compiler=nl)}
     exec(definition, namespace)
     tensors = [Tile.of(array.copy(), "shared_hbm") for array in arrays]
-    launch.shared, launch.summed = [], 0.0
+    launch.shared, launch.summed, launch.reads_unwritten_psum = [], 0.0, False
     with np.errstate(all="ignore"):
         for launch.ids in itertools.product(*map(range, grid)):  # noqa: B020
             launch.allocated = 0

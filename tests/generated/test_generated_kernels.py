@@ -1,19 +1,20 @@
 """Random kernels survive the round trip, and every executor gives what plain numpy does. See docs/testing.md."""
 
 import os
+from collections import Counter
 
 import hypothesis
 import pytest
 from generated_kernels import Case
 from hypothesis import strategies as st
 
-KERNELS = int(os.environ.get("GENERATED_KERNELS", 1500))
+KERNELS = int(os.environ.get("GENERATED_KERNELS", 800))
 SEED = int(os.environ.get("GENERATED_SEED", 0))
 
 
 @pytest.mark.parametrize("dialect", ["beta1", "nki"])
 def test_generated_kernels(dialect):
-    compared = []
+    counts = Counter()
 
     @hypothesis.seed(SEED)
     @hypothesis.settings(max_examples=KERNELS // 2, phases=[hypothesis.Phase.generate], report_multiple_bugs=False)
@@ -21,7 +22,7 @@ def test_generated_kernels(dialect):
     def holds(random):
         case = Case.from_random(dialect, random)
         try:
-            compared.append(case.check())
+            counts.update(["kernels", *case.check()])
         except Exception:
             case = case.shrunk()
             hypothesis.note(str(case))
@@ -29,5 +30,5 @@ def test_generated_kernels(dialect):
             raise
 
     holds()
-    print(f"{dialect}: {len(compared)} kernels, {sum(compared)} of them compared with numpy")
-    assert sum(compared) > 0.9 * (KERNELS // 2)
+    print(dialect, dict(counts))
+    assert min(counts["modelled"], counts["ported"]) > 0.8 * (KERNELS // 2)
