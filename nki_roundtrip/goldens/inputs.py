@@ -44,6 +44,10 @@ def choose_recipes(function: Function, tensors: Sequence[Any], closely: bool = F
     return recipes
 
 
+def zero_recipes(function: Function) -> list[Recipe]:
+    return [{"tensor": signature, "kind": "zeros"} for signature in signatures(function)]
+
+
 def signatures(function: Function) -> list[str]:
     return [repr(Spec(tensor.shape, tensor.dtype)) for tensor in function.parameters]
 
@@ -88,6 +92,8 @@ def _make(tensor: Tensor, recipe: Recipe, position: int) -> Array:
     given = np.frombuffer(zlib.decompress(base64.b64decode(recipe["data"])), storage) if "data" in recipe else None
     if given is not None:
         values = given.copy() if kind == "stored" else given[random_words(position, size) % given.size]
+    elif kind == "zeros":
+        values = np.zeros(size, storage)
     elif kind == "distinct":
         steps = np.argsort(random_words(position, size), kind="stable")
         values = recipe["low"] + steps * (recipe["high"] - recipe["low"]) // max(size - 1, 1)

@@ -70,8 +70,8 @@ class Judge:
         outputs = values.run(function, record.inputs, release)
         agrees, lines = values.compare_with_record(record.outputs, outputs)
         if not agrees:
-            return Verdict("the IR is the same, but values moved", lines, values.doubts_about(outputs))
-        verdict = Verdict(doubts=values.doubts_about(outputs))
+            return Verdict("the IR is the same, but values moved", lines, values.doubts_about(outputs, record.inputs))
+        verdict = Verdict(doubts=values.doubts_about(outputs, record.inputs))
         if self.exact and (text := printer.print_function(function)) != golden.text:
             diff = difflib.unified_diff(golden.text.split("\n"), text.split("\n"), "golden", "now", lineterm="", n=1)
             verdict.problem, verdict.details = _ONLY_TEXT, list(itertools.islice(diff, _MOST_TEXT_LINES))
@@ -99,10 +99,10 @@ class Judge:
             golden.write(text if verdict.problem else None, None if record == golden.record else record)
             return Verdict(verdict.problem or "its kernel has moved", doubts=verdict.doubts, is_written=True)
         release = self.release or (_release_of(golden) if golden.owner else releases.NEWEST)
-        recipes, outputs = values.first_run(function, launch.seeded_if_blank().trace.tensors, release)
+        recipes, outputs = values.first_run(launch, release)
         fingerprints = take_fingerprints(outputs, drift_of(function))
         golden.write(text, Record(source, owner.test, releases.spell(release), recipes, fingerprints))
-        return Verdict(verdict.problem, doubts=values.doubts_about(outputs), is_written=True)
+        return Verdict(verdict.problem, doubts=values.doubts_about(outputs, recipes), is_written=True)
 
 
 def _require_ours(golden: Golden, owner: Owner) -> None:
@@ -132,4 +132,4 @@ def _compare_changed(function: Function, golden: Golden, changes: list[str]) -> 
     except KernelError:  # It may have a custom op that the kernel no longer gives a callback for.
         agrees, lines = values.compare_with_record(record.outputs, outputs)
     problem = "the IR differs, but values agree" if agrees else "the IR differs, and values moved"
-    return Verdict(problem, changes + lines, values.doubts_about(outputs))
+    return Verdict(problem, changes + lines, values.doubts_about(outputs, record.inputs))

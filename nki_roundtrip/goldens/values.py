@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from nki_roundtrip.goldens.fingerprint import Fingerprint, compare_fingerprint
-from nki_roundtrip.goldens.inputs import Recipe, choose_recipes, make_inputs
+from nki_roundtrip.goldens.inputs import Recipe, choose_recipes, make_inputs, zero_recipes
 from nki_roundtrip.goldens.tolerance import compare_elements, drift_of, is_all_nan, numbers
+from nki_roundtrip.launch import Launch
 from nki_roundtrip.loading.release import Release
 from nki_roundtrip.roundtrip import outputs_of
 from penguin_ir import Function, KernelError
@@ -24,32 +26,41 @@ class Comparison(NamedTuple):
 
 
 def run(function: Function, recipes: Sequence[Recipe], release: Release) -> Outputs:
+    return _simulate(function, make_inputs(function, recipes), release)
+
+
+def _simulate(function: Function, inputs: Sequence[Array], release: Release) -> Outputs:
     """Whatever the environment says about precision."""
-    inputs = make_inputs(function, recipes)
     return outputs_of(function, inputs, output=lambda text: None, precise_fp=True, nki_version=release)
 
 
-def first_run(function: Function, tensors: Sequence[Any], release: Release) -> tuple[list[Recipe], Outputs]:
-    """Finds inputs that suit the kernel: plain ones, unless those make it fail or overflow and the script's do not."""
-    plain = choose_recipes(function, tensors)
-    try:
-        outputs = run(function, plain, release)
-    except KernelError:
-        close = choose_recipes(function, tensors, closely=True)
-        return close, run(function, close, release)
-    if (spoilt := _count_not_finite(outputs)) and (close := choose_recipes(function, tensors, closely=True)) != plain:
-        closer = run(function, close, release)
-        if _count_not_finite(closer) < spoilt:
-            return close, closer
-    return plain, outputs
+def first_run(launch: Launch, release: Release) -> tuple[list[Recipe], Outputs]:
+    """Finds inputs that suit the kernel: plain ones, unless those make it fail or overflow and closer ones do not."""
+    function, tensors = launch.function, launch.seeded_if_blank().trace.tensors
+    runs: list[tuple[int, list[Recipe], Outputs]] = []
+    for closely in (False, True):
+        with contextlib.suppress(KernelError):
+            recipes = choose_recipes(function, tensors, closely)
+            outputs = run(function, recipes, release)
+            if not (spoilt := _count_not_finite(outputs)):
+                return recipes, outputs
+            runs.append((spoilt, recipes, outputs))
+    if runs:
+        return min(runs, key=lambda each: each[0])[1:]
+    # Say, indices are packed into the bits of a large float tensor. A kernel that is at fault fails here too.
+    _simulate(function, launch.input_arrays(), release)
+    recipes = zero_recipes(function)
+    return recipes, run(function, recipes, release)
 
 
 def _count_not_finite(outputs: Outputs) -> int:
     return sum(output.size - int(np.isfinite(numbers(output)).sum()) for output in outputs.values())
 
 
-def doubts_about(outputs: Outputs) -> list[str]:
+def doubts_about(outputs: Outputs, recipes: Sequence[Recipe] = ()) -> list[str]:
     """Why equal values would prove nothing."""
+    if any(recipe["kind"] == "zeros" for recipe in recipes):
+        return ["the kernel fails on seeded inputs, so it ran on zeros, where equal values prove little"]
     if not outputs:
         return ["the kernel returns no tensor and writes no argument, so there are no values to compare"]
     return [

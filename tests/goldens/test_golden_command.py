@@ -177,6 +177,15 @@ def test_a_kernel_that_needs_its_scripts_range_gets_it(cli, write):
     cli("golden", "k.py")
 
 
+def test_a_kernel_that_runs_only_on_its_scripts_values_is_still_pinned(cli, write):
+    script = GATHER.replace("1000,", "nl.load(less[rows, :]),").replace("(table, picks)", "(table, picks, less)")
+    write(script + "less = np.random.randint(0, 2**20, (2**15, 1), np.int32)\ngather(table, less + 7, less)")
+    for flags in (["--update"], []):
+        assert "it ran on zeros" in cli("golden", "k.py", *flags).stderr
+    edit("k.py", "less + 7", "less + 700")
+    assert "out of bounds" in cli("golden", "k.py", "--update", "--dir", "other", status=1).stderr
+
+
 def test_an_output_of_nan_gets_a_warning(cli, write):
     write(SCALE.replace("nl.multiply(tile, factor)", "nl.sqrt(tile - 9.0)") + "scale(x)")
     for command in (["golden", "--update"], ["golden"], ["check"]):
