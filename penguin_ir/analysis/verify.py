@@ -133,7 +133,7 @@ class Verifier:
 
 
 def check_tensor(tensor: Tensor) -> None:
-    if min(tensor.shape, default=1) < 1:
+    if tensor.shape and min(tensor.shape) < 1:
         raise KernelError(
             "invalid-shape",
             f"`{tensor.name}` has the shape {tensor.shape}",

@@ -14,6 +14,7 @@ class dtype:
     """An element type. numpy takes it for its own, through the attribute `dtype`."""
 
     def __init__(self, ir: DType) -> None:
+        self.element = ir
         self.name = ir.name
         self.itemsize = ir.itemsize
         self.dtype = ir.host

@@ -40,6 +40,7 @@ class NkiTensor(View):
     def __getitem__(self, key: Any) -> NkiTensor:
         items = key if type(key) is tuple else (key,)
         shape, strides, offset = [], [], self.offset
+        sizes, steps = self.shape, self.strides
         run_time = None
         axis = 0
         for at, item in enumerate(items):
@@ -50,9 +51,9 @@ class NkiTensor(View):
                 shape.append(1)
                 strides.append(1)
                 continue
-            if axis == len(self.shape):
+            if axis == len(sizes):
                 raise self.refuse("too-many-indices", f"is given {len(items)} indices", f"give it at most {axis}")
-            size, stride = self.shape[axis], self.strides[axis]
+            size, stride = sizes[axis], steps[axis]
             if type(item) is builtins.slice:
                 start, stop, step = item.start, item.stop, item.step
                 if step is None and type(start) is type(stop) is int and 0 <= start <= stop <= size:
@@ -74,8 +75,9 @@ class NkiTensor(View):
             axis += 1
         if self.run_time and self.run_time.is_vector and items and items[0] != _ALL:
             self._keep_axis_0("sliced")
-        view = self._with((*shape, *self.shape[axis:]), (*strides, *self.strides[axis:]), offset)
-        view.run_time = run_time or self.run_time
+        view = self._with(tuple(shape) + sizes[axis:], tuple(strides) + steps[axis:], offset)
+        if run_time:
+            view.run_time = run_time
         return view
 
     def _integer(self, value: Any) -> int:

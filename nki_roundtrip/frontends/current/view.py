@@ -43,7 +43,7 @@ class _ArgumentRegion:
 
 def as_shape(shape: Any) -> Shape:
     try:
-        return tuple(map(operator.index, shape)) if isinstance(shape, tuple | list) else (operator.index(shape),)
+        return tuple(map(operator.index, shape)) if isinstance(shape, (tuple, list)) else (operator.index(shape),)
     except TypeError:
         raise KernelTypeError(
             "invalid-shape", f"{shape!r} is not a shape", "use integers; `//` keeps a division whole"

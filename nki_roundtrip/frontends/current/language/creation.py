@@ -15,6 +15,7 @@ from nki_roundtrip.frontends.current.view import MemoryRegion, as_shape
 from nki_roundtrip.tracing.cores import current_core
 from nki_roundtrip.tracing.frames import assigned_name
 from penguin_ir import KernelError, Memory, Tensor, dtypes
+from penguin_ir.access import row_major_strides
 from penguin_ir.diagnostics import KernelTypeError
 from penguin_ir.dtypes import as_dtype
 from penguin_ir.tensor import AddressPlacement
@@ -51,16 +52,16 @@ def ndarray(shape: Any, dtype: Any, buffer: Any = sbuf, name: str = "", address:
     sizes = as_shape(shape)
     if len(sizes) < 2:
         sizes = (*sizes, 1, 1)[: 2 if memory.on_chip else 1]
-    tensor = Tensor(
-        sizes, as_dtype(dtype), memory, 0, str(name or ""), name=assigned_name(follow_returns=True) or "tile"
-    )
+    element = dtype.element if type(dtype) is type(uint8) else as_dtype(dtype)
+    tensor = Tensor(sizes, element, memory, 0, str(name) if name else "")
+    tensor.name = assigned_name(follow_returns=True) or "tile"
     if address is not None:
         place = integers(address, "address")
         if len(place) != 2 or not memory.on_chip:
             problem = f"`{tensor.name}` in {memory.name} is given the address {address!r}"
             raise KernelError("invalid-address", problem, "give (partition, byte offset), for SBUF or PSUM only")
         tensor.placement = AddressPlacement(*place)
-    return NkiTensor.of(current_core().allocate(tensor))
+    return NkiTensor(current_core().allocate(tensor), element, sizes, row_major_strides(sizes))
 
 
 def full(shape: Any, fill_value: Any, dtype: Any, buffer: Any = sbuf, name: str = "") -> NkiTensor:
