@@ -7,7 +7,6 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 import nki_roundtrip
-from nki_roundtrip.cli import main
 
 nki_roundtrip.install()
 
@@ -34,6 +33,7 @@ def write(tmp_path, monkeypatch):
 @pytest.fixture
 def cli(write):
     """Runs a command in this process, and requires its exit status."""
+    from nki_roundtrip.cli import main  # Only after `install`, or the folder tests/simulator would be imported.
 
     def invoke(*args, status=0, **options):
         result = CliRunner().invoke(main, args, catch_exceptions=False, **options)

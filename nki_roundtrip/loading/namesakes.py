@@ -23,6 +23,7 @@ def make_way() -> None:
     """Leaves each name to the user, if they have imported a module by it or the import path has one."""
     taken = [name for name in _NAMES if not _is_ours(sys.modules.get(name)) or _is_shadowed(name)]
     if not taken:
+        _pass_over_folders()
         return
     theirs = {name: module for name in taken for name, module in _modules_of(name).items() if not _is_ours(module)}
     for name in theirs:
@@ -47,6 +48,13 @@ def making_way() -> Iterator[None]:
         if any(sys.modules.get(name) is not before.get(name) for name in _NAMES):
             _forget(list(_NAMES))
             sys.modules.update(before)
+
+
+def _pass_over_folders() -> None:
+    """A plain folder by one of the names loses to an installed package, but would win against an editable one."""
+    for name in _NAMES:
+        if name not in sys.modules and (found := PathFinder.find_spec(name)) and found.origin is None:
+            _import_ours(name)
 
 
 def _is_ours(module: ModuleType | None) -> bool:

@@ -94,3 +94,9 @@ def test_a_simulator_of_the_users_own_is_still_theirs(run, write):
         "unit/test_it.py",
     )
     run("--nki", "unit/test_it.py")
+
+
+def test_a_plain_folder_named_simulator_is_passed_over(python, write):
+    write("", "simulator/notes.txt")
+    done = python("-c", "import nki_roundtrip; nki_roundtrip.install()")
+    assert (done.returncode, done.stderr) == (0, "")
