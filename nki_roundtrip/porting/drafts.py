@@ -90,8 +90,7 @@ class NkiDraft(_KeepingOrigins, CurrentCodegen):
         if isinstance(op, ir.BroadcastPartition):
             return Call("nl.broadcast_to", [self.tile(op.src.collapsed()), shape], dtype)
         if isinstance(op, ir.TensorSelect):
-            arms = (arm.reshape(op.domain) if isinstance(arm, Access) else arm for arm in (op.x, op.y))
-            return Call("nl.where", [self.tile(op.condition), *map(self.value, arms)], dtype)
+            return Call("nl.where", [self.value(value) for value in (op.condition, op.x, op.y)], dtype)
         if isinstance(op, ir.ActivationOp):
             return Call(self.opcode(op.op), [self.tile(op.data)], dtype)
         return Call("nl.rand", [shape], dtype)

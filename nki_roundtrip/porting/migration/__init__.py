@@ -78,4 +78,4 @@ def _launches_of(source: bytes, selector: Selector, flags: Flags, folder: Path, 
             line = linecache.getline(*failure.location).strip() if failure.location else ""
             problem = f"fails{f' at `{line}`' * bool(line)}: {failure.message}"
     fix = "change the old file so that its host code needs nothing else from Beta 1, then migrate it again"
-    raise KernelError("cannot-port", f"once migrated, this file {problem}", fix, place=(str(selector.path), 1))
+    raise KernelError("cannot-port", f"once migrated, this file {problem}", fix, old.launches[0].kernel.definition)

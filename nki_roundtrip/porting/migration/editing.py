@@ -29,17 +29,21 @@ class Editor(cst.CSTTransformer):
 
     def _old_name(self, node: cst.CSTNode) -> str | None:
         """What the expression is in `neuronxcc.nki`, such as "language.static_cast"."""
+        root = node
+        while isinstance(root, cst.Attribute):
+            root = root.value
+        if not isinstance(root, cst.Name):  # libcst would name a call or a subscript after what it starts with.
+            return None
         names = (found.name for found in self.get_metadata(QualifiedNameProvider, node, ()))
         return next((name.removeprefix(f"{OLD}.") for name in names if name.startswith(f"{OLD}.")), None)
 
-    def _wrapper(self, node: cst.BaseExpression) -> cst.BaseExpression | None:
+    def _is_wrapper(self, node: cst.BaseExpression) -> bool:
         """`nki.jit` or `nki.jit(options)`, and their relatives."""
         has_only_options = isinstance(node, cst.Call) and all(arg.keyword or arg.star for arg in node.args)
-        function = node.func if isinstance(node, cst.Call) and has_only_options else node
-        return node if self._old_name(function) in _WRAPPERS and not isinstance(function, cst.Call) else None
+        return self._old_name(_called(node) if has_only_options else node) in _WRAPPERS
 
     def _cores_of(self, node: cst.BaseExpression) -> int | None:
-        if isinstance(node, cst.Call) and node.args and self._wrapper(node.func):
+        if isinstance(node, cst.Call) and node.args and self._is_wrapper(node.func):
             return self._cores_of(node.args[0].value)
         return self.cores.get(node.value) if isinstance(node, cst.Name) else None
 
@@ -59,9 +63,9 @@ class Editor(cst.CSTTransformer):
         return new.value if cores == 1 else self._expression("{kernel}[2]", kernel=new.value)
 
     def leave_Call(self, old: cst.Call, new: cst.Call) -> cst.BaseExpression:
-        name = None if isinstance(old.func, cst.Call) else self._old_name(old.func)
+        name = self._old_name(old.func)
         given = [arg.value for arg in new.args if not (arg.keyword or arg.star)]
-        if given and self._wrapper(old.func):
+        if given and self._is_wrapper(old.func):
             is_simulated = _simulates(old) or _simulates(old.func)
             return self._expression("nki.simulate({kernel})", kernel=given[0]) if is_simulated else given[0]
         if given and name == "simulate_kernel":
@@ -78,16 +82,16 @@ class Editor(cst.CSTTransformer):
     def visit_Module(self, node: cst.Module) -> None:
         for call in matchers.findall(node, matchers.Call()):
             assert isinstance(call, cst.Call)
-            if call.args and (self._wrapper(call.func) or self._old_name(call.func) == "simulate_kernel"):
+            if call.args and (self._is_wrapper(call.func) or self._old_name(call.func) == "simulate_kernel"):
                 self._wrapped.add(get_full_name_for_node(call.args[0].value))
 
     def leave_FunctionDef(self, old: cst.FunctionDef, new: cst.FunctionDef) -> cst.FunctionDef:
         name, ported = old.name.value, self.bodies.get(old)
-        wrappers = [each.decorator for each in old.decorators if self._wrapper(each.decorator)]
+        wrappers = [each.decorator for each in old.decorators if self._is_wrapper(each.decorator)]
         if ported is None and not wrappers and name not in self._wrapped:
             return new
         pairs = zip(old.decorators, new.decorators, strict=True)
-        decorators = [edited for each, edited in pairs if self._old_name(each.decorator) is None]
+        decorators = [edited for each, edited in pairs if self._old_name(_called(each.decorator)) is None]
         ours = ["nki.simulate"] * any(map(_simulates, wrappers)) + ["nki.jit"]
         decorators += [cst.Decorator(self._expression(text)) for text in ours]
         block = old.body
@@ -118,6 +122,10 @@ class Editor(cst.CSTTransformer):
             gap = [cst.EmptyLine()] * bool(body)
             body += [cst.parse_statement(text).with_changes(leading_lines=gap) for text in texts] + [after]
         return with_todays_imports(new.with_changes(body=body), set(re.findall(r"\b(\w+)\.", "\n".join(self._written))))
+
+
+def _called(node: cst.BaseExpression) -> cst.BaseExpression:
+    return node.func if isinstance(node, cst.Call) else node
 
 
 def _parsed(lines: list[str]) -> Sequence[cst.BaseStatement]:

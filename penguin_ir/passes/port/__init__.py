@@ -9,13 +9,13 @@ from __future__ import annotations
 
 import dataclasses
 
-from penguin_ir.enums import Dialect
-from penguin_ir.function import Function
+from penguin_ir.enums import Dialect, ReduceCmd
+from penguin_ir.function import Function, Statement, walk
 from penguin_ir.passes.port import indirection, masks, operands, operators, views
 from penguin_ir.passes.port.accumulation import explicit_accumulation, start_loop_reductions
 from penguin_ir.passes.port.backwards import draft_for_beta1
 from penguin_ir.passes.port.blocks import blocks_to_lists
-from penguin_ir.passes.port.building import expand
+from penguin_ir.passes.port.building import Place, expand
 from penguin_ir.passes.port.clamps import clamp_edges
 from penguin_ir.passes.port.device_loops import loops_on_registers
 from penguin_ir.passes.port.grid import grid_to_loops
@@ -29,8 +29,15 @@ _RULES = (*masks.RULES, *operators.RULES, *indirection.RULES, *views.RULES, *ope
 
 def draft_for_nki(function: Function) -> Function:
     function = blocks_to_lists(start_loop_reductions(simplify(grid_to_loops(function))))
-    body = explicit_accumulation(expand(function.body, masks.RULES, function.target))
+    views.check_results(function)
+    place = Place(function.target, any(map(_goes_on_from_accumulators, walk(function.body))))
+    body = explicit_accumulation(expand(function.body, masks.RULES, place))
     function = narrow_transposes(dataclasses.replace(function, body=body))
-    body = loops_on_registers(expand(function.body, _RULES, function.target))
+    body = loops_on_registers(expand(function.body, _RULES, place))
     body = merge_branches(clamp_edges(without_unused(body, function.results())))
     return dataclasses.replace(function, dialect=Dialect.nki, body=body, directives=())
+
+
+def _goes_on_from_accumulators(op: Statement) -> bool:
+    command = getattr(op, "reduce_cmd", None)
+    return command is ReduceCmd.reduce or (command is ReduceCmd.idle and getattr(op, "reduce_res", None) is not None)

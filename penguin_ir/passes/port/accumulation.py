@@ -12,14 +12,15 @@ from collections.abc import Iterator, Sequence
 
 from penguin_ir import dtypes
 from penguin_ir import instructions as ir
-from penguin_ir.access import Access, row_major_strides
+from penguin_ir.access import Access
 from penguin_ir.affine import ZERO, Expr, Predicate, Var
-from penguin_ir.analysis.uses import Path, Use, Uses
+from penguin_ir.analysis.uses import Use, Uses
 from penguin_ir.enums import BITVEC_OPS, ALUOpcode, Engine, Memory
 from penguin_ir.function import Alloc, Block, Function, If, Loop, Number, Statement, walk
-from penguin_ir.passes.port.building import cannot_port, changed, scratch, with_blocks
+from penguin_ir.passes.port.building import cannot_port, changed, control_variables, scratch, with_blocks
 from penguin_ir.passes.port.predication import identity
 from penguin_ir.passes.port.structure import is_device_loop
+from penguin_ir.passes.port.views import offset_in_tile
 
 Point = dict[Var, int]
 
@@ -105,7 +106,8 @@ class _History:
             raise _NoPattern
         self.depth = len(alloc.path)
         self.places = {use.access: _place(use.access) for use in uses}
-        self.relevant = {var for use in uses for var in (*use.access.variables(), *_deciding(use.path))}
+        self.relevant = {var for use in uses for var in use.access.variables()}
+        self.relevant.update(var for use in uses for around, _ in use.path for var in control_variables(around))
         self.summed: dict[int, int] = {}
         self.others: dict[int, int] = {}  # Holding anything but a sum or zero.
         self.zeroed: dict[int, int] = {}
@@ -170,15 +172,6 @@ class _History:
         raise _NoPattern
 
 
-def _deciding(path: Path) -> Iterator[Var]:
-    for statement, _ in path:
-        if isinstance(statement, If):
-            yield from statement.condition.variables()
-        elif isinstance(statement, Loop):
-            for bound in (statement.axis.start, statement.axis.stop):
-                yield from bound.variables()
-
-
 def _candidates(use: Use, depth: int, adding: list[Point]) -> Iterator[Predicate]:
     """That some loop has begun, and perhaps that a branch was taken before too."""
     axes = [statement.axis for statement, _ in use.path[depth:] if isinstance(statement, Loop)]
@@ -197,14 +190,16 @@ def _candidates(use: Use, depth: int, adding: list[Point]) -> Iterator[Predicate
 
 def _place(access: Access) -> tuple[Expr, Expr, int]:
     """The tile in the list, the first element in that tile, and a bit for each element from there on."""
-    listed = access.tensor.par_dim
-    flat = sum(map(Expr.__mul__, access.index[listed:], row_major_strides(access.dims[listed:])), ZERO)
-    split = flat.split_tile_axes() or flat.without_remainders().split_tile_axes()
+    split = offset_in_tile(access).split_tile_axes()
     if split is None or access.indirect or access.dtype.itemsize != access.tensor.dtype.itemsize:
         raise _NoPattern
     start, steps = split
     start += sum(step * axis.high for axis, step in steps.items() if step < 0)
-    return access.index[0] * listed, start, _bits(tuple((axis.size, abs(step)) for axis, step in steps.items()))
+    return (
+        access.index[0] * access.tensor.par_dim,
+        start,
+        _bits(tuple((axis.size, abs(step)) for axis, step in steps.items())),
+    )
 
 
 @functools.lru_cache(maxsize=256)

@@ -6,16 +6,17 @@ import dataclasses
 import math
 from enum import Enum
 
+from penguin_ir import dtypes
 from penguin_ir import instructions as ir
 from penguin_ir.access import Access, row_major_strides
 from penguin_ir.affine import Predicate
 from penguin_ir.analysis.uses import Uses
-from penguin_ir.diagnostics import KernelError
+from penguin_ir.dtypes import DType
 from penguin_ir.enums import NKI_ONLY_OPS, Dialect, Engine, Memory
 from penguin_ir.function import Block, DeviceLoop, Function, If, walk
 from penguin_ir.instructions import Instruction
 from penguin_ir.passes.port.blocks import replace_tensors, unravelled
-from penguin_ir.passes.port.building import Place, cannot_port, changed, expand
+from penguin_ir.passes.port.building import Place, cannot_port, changed, expand, scratch
 from penguin_ir.passes.port.structure import simplify
 from penguin_ir.passes.rewrite import map_accesses
 from penguin_ir.tensor import Tensor
@@ -36,7 +37,7 @@ def draft_for_beta1(function: Function) -> Function:
             ):
                 problem = f"Beta 1 would add to what other instructions put in `{statement.dst.tensor.name}`"
                 raise cannot_port(statement, problem, "pass accumulate=True or False")
-    function = dataclasses.replace(function, body=expand(function.body, [_as_in_beta1], function.target))
+    function = dataclasses.replace(function, body=expand(function.body, [_as_in_beta1], Place(function.target)))
     tensors = {tensor: tensor for tensor in function.parameters} | {
         tensor: dataclasses.replace(tensor, label="", placement=None, par_dim=tensor.par_dim * tensor.memory.on_chip)
         for tensor in uses.allocations
@@ -46,7 +47,7 @@ def draft_for_beta1(function: Function) -> Function:
     body = map_accesses(
         function.body, lambda access: access if access.shape[1:] else access.broadcast((access.size, 1))
     )
-    return dataclasses.replace(function, dialect=Dialect.beta1, grid=grid, body=body)
+    return dataclasses.replace(function, dialect=Dialect.beta1, grid=grid, body=body, directives=())
 
 
 def _as_in_beta1(op: Instruction, place: Place) -> Block | None:
@@ -61,17 +62,30 @@ def _as_in_beta1(op: Instruction, place: Place) -> Block | None:
             raise cannot_port(op, f"Beta 1 has no `{value.name}` as {name}", _FIX)
     if any(access.tensor.memory is Memory.register for access in op.accesses()):
         raise cannot_port(op, "Beta 1 has no registers", _FIX)
+    for access in op.accesses():
+        if lacking := [dtype for dtype in (access.dtype, access.tensor.dtype) if _is_new(dtype)]:
+            raise cannot_port(op, f"Beta 1 has no {lacking[0]}", _FIX)
+        if access.indirect and access.dims[-1] % access.indirect_stride:
+            problem = f"Beta 1 indexes by dimension, and none of `{access.tensor.name}` has this offset's stride"
+            raise cannot_port(op, problem, _FIX)
     if isinstance(op, ir.TensorScalarPtrOp) and op.is_tensor_scalar_addr:
         raise cannot_port(op, "Beta 1 would compute these integers in float32", "pass engine=nisa.engine.vector")
     if isinstance(op, ir.MatMulOp) and isinstance(op.accumulate, Predicate):
         return [If(op.accumulate, [changed(op, accumulate=True)], [changed(op, accumulate=False)])]
     if isinstance(op, ir.MatMulOp) and op.accumulate is None:
         return [changed(op, accumulate=True)]
+    if isinstance(op, ir.TensorScalarCacheReduce) and op.reduce_res is None:
+        alloc, unused = scratch(op.dst, "reduced", dtypes.float32, (op.dst.partitions, 1))
+        return [alloc, changed(op, reduce_res=unused)]
     if isinstance(op, ir.DMACopyOp) and op.engine is not Engine.unknown:
         return [changed(op, engine=Engine.unknown)]
     if isinstance(op, ir.DMACopyOp | ir.DMATransposeCopy) and op.priority is not None:
         return [changed(op, priority=None)]
     return None
+
+
+def _is_new(dtype: DType) -> bool:
+    return dtype.lane is not None or dtype is dtypes.float8_e8m0fnu
 
 
 def _by_dimension(access: Access, tensor: Tensor) -> Access:
@@ -84,11 +98,7 @@ def _by_dimension(access: Access, tensor: Tensor) -> Access:
     stride = access.indirect_stride
     if stride and stride not in row_major_strides(dims):
         outer = dims[: tensor.memory.on_chip]
-        rows, spare = divmod(count // math.prod(outer), stride)
-        if spare:
-            problem = f"no dimension of `{tensor.name}` has the stride {stride} of its run-time index"
-            raise KernelError("cannot-port", problem, _FIX)
-        dims = (*outer, rows, stride)
+        dims = (*outer, count // math.prod(outer) // stride, stride)
     indirect = tuple((listed + row_major_strides(dims).index(stride), indices) for _, indices in access.indirect)
     index = (*access.index[:listed], *unravelled(access.index[-1], dims))
     return Access(tensor, access.dtype, (*access.dims[:listed], *dims), index, access.shape, indirect)

@@ -24,6 +24,7 @@ class Place(NamedTuple):
     """Where an instruction stands."""
 
     target: Target
+    carries_sums: bool = False  # Whether some instruction of the kernel goes on from an engine's accumulators.
     known: tuple[Constraint, ...] = ()  # Some of what the branches and loops around it guarantee.
 
     def under(self, condition: Predicate) -> Place:
@@ -48,9 +49,8 @@ def with_blocks(statement: S, change: Callable[[Block], Block]) -> S:
     return changed(statement, **blocks) if blocks else statement
 
 
-def expand(block: Block, rules: Sequence[Rule], place: Place | Target) -> Block:
+def expand(block: Block, rules: Sequence[Rule], here: Place) -> Block:
     """Replaces each instruction by what the first rule to take it gives, and so on until no rule does."""
-    here = Place(place) if isinstance(place, Target) else place
     done: Block = []
     for statement in block:
         if isinstance(statement, Instruction):
@@ -98,7 +98,7 @@ def skips(op: Instruction) -> bool:
 
 
 def is_dma(op: Instruction) -> bool:
-    return isinstance(op, ir.DMACopyOp | ir.DMATransposeCopy | ir.AtomicRMWOp)
+    return isinstance(op, ir.DMACopyOp | ir.DMATransposeCopy | ir.AtomicRMWOp | ir.DMAComputeOp)
 
 
 def narrowed(op: Instruction, axis: int, start: Expr, size: int) -> Instruction:
@@ -132,6 +132,20 @@ def _window(shape: Shape, axis: int, start: Expr, size: int) -> tuple[list[Expr]
 def undecided(predicate: Predicate) -> Predicate:
     """Without the comparisons that the ranges of their variables settle."""
     return predicate.map(lambda c: {True: ALWAYS, False: NEVER, None: Predicate([(c,)])}[c.decided()])
+
+
+def partition_group(count: int) -> int:
+    """An engine that works on this many partitions starts only at a multiple of what this gives."""
+    return 32 if count <= 32 else 64 if count <= 64 else 128
+
+
+def control_variables(statement: Statement) -> list[Var]:
+    """The variables that the statement itself mentions, other than in an index."""
+    if isinstance(statement, If):
+        return list(statement.condition.variables())
+    if isinstance(statement, Loop):
+        return [*statement.axis.start.variables(), *statement.axis.stop.variables()]
+    return list(statement.scalar_variables()) if isinstance(statement, Instruction) else []
 
 
 def counted_loop(name: str, count: int) -> Loop:

@@ -7,8 +7,8 @@ from penguin_ir import instructions as ir
 from penguin_ir.access import Access
 from penguin_ir.affine import ZERO, Expr, Var
 from penguin_ir.enums import ALUOpcode, Memory
-from penguin_ir.function import Alloc, Block, DeviceFor, DeviceWhile, DoWhile, If, Loop, Statement, walk
-from penguin_ir.passes.port.building import cannot_port, copy, scratch, with_blocks
+from penguin_ir.function import Alloc, Block, DeviceFor, DeviceWhile, DoWhile, Loop, Statement, walk
+from penguin_ir.passes.port.building import cannot_port, control_variables, copy, scratch, with_blocks
 from penguin_ir.passes.port.views import flattened
 from penguin_ir.passes.rewrite import map_accesses
 from penguin_ir.tensor import Tensor
@@ -54,7 +54,7 @@ def _counted_loop(loop: Loop, stop: Access) -> Block:
         raise cannot_port(loop, "today's device loops only count upwards", "count up, and subtract from the end")
     counter, bound = _register(axis.var.name), _register(f"{axis.var.name}_stop")
     for statement in walk(loop.body):
-        if axis.var in _outside_indices(statement):
+        if axis.var in control_variables(statement):
             raise _only_offsets(statement, axis.var)
 
     def offset_by_counter(access: Access) -> Access:
@@ -72,14 +72,6 @@ def _counted_loop(loop: Loop, stop: Access) -> Block:
     body = map_accesses(loop.body, offset_by_counter)
     device_loop = DeviceFor(counter.tensor, body, axis.start, bound, axis.step)  # type: ignore[arg-type]
     return [Alloc(bound.tensor), ir.RegisterLoadOp(dst=bound, src=stop), device_loop]
-
-
-def _outside_indices(statement: Statement) -> list[Var]:
-    if isinstance(statement, If):
-        return list(statement.condition.variables())
-    if isinstance(statement, Loop):
-        return [*statement.axis.start.variables(), *statement.axis.stop.variables()]
-    return list(statement.scalar_variables()) if isinstance(statement, ir.Instruction) else []
 
 
 def _only_offsets(statement: Statement, var: Var) -> Exception:

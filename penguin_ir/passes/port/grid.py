@@ -9,11 +9,12 @@ from collections.abc import Sequence
 from penguin_ir import dtypes
 from penguin_ir import instructions as ir
 from penguin_ir.access import Access
-from penguin_ir.affine import ZERO, Expr, Predicate, TileAxis, Var
+from penguin_ir.affine import ZERO, Expr, Predicate, Var
 from penguin_ir.enums import BITVEC_OPS, AxisType, Memory
 from penguin_ir.function import Alloc, Axis, Block, Function, GridAxis, If, Loop, Statement, walk
 from penguin_ir.passes.port.blocks import replace_tensors
-from penguin_ir.passes.port.building import cannot_port, with_blocks
+from penguin_ir.passes.port.building import cannot_port, control_variables, with_blocks
+from penguin_ir.passes.port.structure import is_device_loop
 from penguin_ir.tensor import Tensor
 
 _BARRIERS = ir.SyncProgramOp, ir.AllReduceOp
@@ -78,32 +79,33 @@ def _on_own_core(axis: GridAxis, core: Var, body: Block) -> Block:
 
 def _in_phases(function: Function, shared: Block, core: GridAxis) -> Function:
     """Runs every program up to a barrier, then every program up to the next. A tile that crosses one is per program."""
-    grid = function.grid
-    phases: list[Block] = [[]]
-    for statement in function.body:
-        for nested in walk([statement]):
-            if isinstance(nested, _BARRIERS) and (
-                nested is not statement or any(not isinstance(v, TileAxis) for v in nested.mask.variables())
-            ):
-                problem = "programs that run in turn cannot meet inside a loop or branch, or only in some programs"
-                raise cannot_port(nested, problem, "move it to the top level of the kernel")
-        if isinstance(statement, ir.AllReduceOp):
-            alloc, fold, share = _all_reduce(statement, grid)
-            shared = [*shared, alloc]
-            phases[-1].append(fold)
-            phases.append([share])
-        elif isinstance(statement, ir.SyncProgramOp):
-            phases.append([])
-        else:
-            phases[-1].append(statement)
-    used = [{access.tensor for s in walk(phase) for access in s.accesses()} for phase in phases]
-    lasting: list[Alloc] = []
-    for at, phase in enumerate(phases):
-        later = set[Tensor]().union(*used[at + 1 :])
-        lasting += [s for s in phase if isinstance(s, Alloc) and s.tensor in later]
-    loops = [loop for phase in phases for loop in _over(grid, [s for s in phase if s not in lasting])]
-    function = dataclasses.replace(function, grid=(core,), body=[*shared, *lasting, *loops])
-    per_program = {alloc.tensor: _one_for_each(alloc.tensor, grid) for alloc in lasting}
+    grid, program_ids = function.grid, {axis.var for axis in function.grid}
+    per_program: dict[Tensor, Tensor] = {}
+
+    def phased(block: Block) -> Block:
+        made: Block = []
+        phase: Block = []
+        for at, statement in enumerate(block):
+            if not any(isinstance(nested, _BARRIERS) for nested in walk([statement])):
+                phase.append(statement)
+                continue
+            if is_device_loop(statement) or not program_ids.isdisjoint(control_variables(statement)):
+                problem = "programs now run in turn, and cannot meet in a device loop, or only in some of them"
+                barrier = next(nested for nested in walk([statement]) if isinstance(nested, _BARRIERS))
+                raise cannot_port(barrier, problem, "let every program reach the same call")
+            later = {access.tensor for nested in walk(block[at:]) for access in nested.accesses()}
+            lasting = [s for s in phase if isinstance(s, Alloc) and s.tensor in later]
+            per_program.update((alloc.tensor, _one_for_each(alloc.tensor, grid)) for alloc in lasting)
+            made += lasting
+            before, phase = [s for s in phase if s not in lasting], []
+            if isinstance(statement, ir.AllReduceOp):
+                total, fold, share = _all_reduce(statement, grid)
+                made.append(total)
+                before, phase = [*before, fold], [share]
+            made += _over(grid, before) + [with_blocks(statement, phased)] * bool(statement.block_names)
+        return made + _over(grid, phase)
+
+    function = dataclasses.replace(function, grid=(core,), body=shared + phased(function.body))
     return replace_tensors(function, per_program, lambda access, new: _own(access, new, grid))
 
 

@@ -10,10 +10,22 @@ import numpy as np
 
 from penguin_ir import instructions as ir
 from penguin_ir.affine import ALWAYS, NEVER, Constraint, Expr, Predicate, TileAxis
+from penguin_ir.enums import ReduceCmd
 from penguin_ir.function import Block, If
 from penguin_ir.instructions import Instruction
-from penguin_ir.passes.port.building import Place, cannot_port, changed, is_dma, narrowed, scratch, undecided
+from penguin_ir.passes.port.building import (
+    Place,
+    cannot_port,
+    changed,
+    is_dma,
+    narrowed,
+    partition_group,
+    scratch,
+    undecided,
+)
 from penguin_ir.passes.port.predication import can_predicate, predicated
+
+_Box = dict[int, range]  # For some axes, the positions along each.
 
 _MOST_POINTS = 1 << 22
 _LONGEST_CHAIN = 4  # Of `elif`s. Python nests them, and so has a limit.
@@ -45,7 +57,7 @@ def _masked_result(op: Instruction) -> Block:
 
 
 def _by_cases(op: Instruction, constraint: Constraint, place: Place) -> Block | None:
-    """Branches on where the constraint selects all, nothing or one stretch; None if that is no help."""
+    """Branches on where the constraint selects all, nothing or a box; None if that is no help."""
 
     def assuming(truth: Predicate) -> Instruction:
         return changed(op, mask=op.mask.map(lambda c: truth if c == constraint else Predicate([(c,)])))
@@ -58,33 +70,37 @@ def _by_cases(op: Instruction, constraint: Constraint, place: Place) -> Block | 
         return None
     origin, axes = expr - within, sorted(within.tile_axes(), key=lambda axis: axis.position)
     offsets = within.evaluate(dict(zip(axes, np.indices([axis.size for axis in axes], sparse=True), strict=True)))
-    can_slice = len(axes) == 1 and all(constraint in clause for clause in op.mask.clauses)
+    can_slice = all(constraint in clause for clause in op.mask.clauses)
 
-    def selected(value: int) -> range | bool | None:
+    def selected(value: int) -> _Box | bool | None:
         holds = offsets == -value if constraint.is_equality else offsets >= -value
         if holds.all() or not holds.any():
             return bool(holds.any())
-        hits = np.flatnonzero(holds)
-        stretch = range(int(hits[0]), int(hits[-1]) + 1)
-        is_slice = can_slice and len(stretch) == len(hits)
-        return stretch if is_slice and (axes[0].position or _may_start(op, stretch, place)) else None
+        hits = zip(axes, np.nonzero(holds), strict=True)
+        box = {axis.position: range(int(at.min()), int(at.max()) + 1) for axis, at in hits}
+        is_slice = can_slice and math.prod(map(len, box.values())) == holds.sum()
+        return box if is_slice and (0 not in box or _may_start(op, box[0], place)) else None
 
     runs = [(kind, list(values)) for kind, values in itertools.groupby(_values(op, origin, place), selected)]
     if [kind for kind, _ in runs] == [None]:
         return None
 
-    def case(kind: range | bool | None) -> Instruction:
-        if isinstance(kind, range):
-            return narrowed(assuming(ALWAYS), axes[0].position, Expr(kind.start), len(kind))
-        return op if kind is None else assuming(ALWAYS if kind else NEVER)
+    def case(kind: _Box | bool | None) -> Instruction:
+        if not isinstance(kind, dict):
+            return op if kind is None else assuming(ALWAYS if kind else NEVER)
+        sliced = assuming(ALWAYS)
+        for axis, stretch in kind.items():
+            if len(stretch) < op.domain[axis]:
+                sliced = narrowed(sliced, axis, Expr(stretch.start), len(stretch))
+        return sliced
 
     return _branches(origin, [(values[0], values[-1], case(kind)) for kind, values in runs])
 
 
 def _may_start(op: Instruction, partitions: range, place: Place) -> bool:
-    """An engine starts only where a group of 32, 64 or 128 partitions does."""
-    group = next(size for size in (32, 64, 128) if len(partitions) <= size) if len(partitions) <= 128 else 1
-    return is_dma(op) or partitions.start % group == 0 or not can_predicate(op, place)
+    if partitions.start and place.carries_sums and getattr(op, "reduce_cmd", ReduceCmd.idle) is not ReduceCmd.idle:
+        return False  # A slice would use the accumulators of other partitions.
+    return is_dma(op) or partitions.start % partition_group(len(partitions)) == 0 or not can_predicate(op, place)
 
 
 def _values(op: Instruction, expr: Expr, place: Place) -> list[int]:

@@ -98,6 +98,14 @@ def seed_from_tile(op: Instruction, place: Place) -> Block | None:
     return [Alloc(tile.tensor), fill, ir.SetRngSeedOp(src_seeds=tile._replace(dtype=dtypes.uint32))]
 
 
+def alike_arms(op: Instruction, place: Place) -> Block | None:
+    """`nl.where` broadcasts, where the instruction only counted elements."""
+    for operand, access in op.tiles(op.inputs) if isinstance(op, ir.TensorSelect) else ():
+        if access.shape != op.domain:
+            return [changed(op, **{operand.name: access.reshape(op.domain)})]
+    return None
+
+
 def tables_for_patterns(op: Instruction, place: Place) -> Block | None:
     """Today's `iota` and `affine_select` take one pattern of even steps."""
     if isinstance(op, ir.AffSelTensorScalarOp) and not (is_linear(op.pred) and len(op.pred.clauses) < 2):
@@ -138,4 +146,12 @@ def keep_float_arithmetic(op: Instruction, place: Place) -> Block | None:
     return [changed(op, engine=Engine.vector)] if is_address and is_open else None
 
 
-RULES = divide_by_reciprocal, refuse_missing, atomic_as_dma, seed_from_tile, tables_for_patterns, keep_float_arithmetic
+RULES = (
+    divide_by_reciprocal,
+    refuse_missing,
+    atomic_as_dma,
+    seed_from_tile,
+    alike_arms,
+    tables_for_patterns,
+    keep_float_arithmetic,
+)

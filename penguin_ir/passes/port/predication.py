@@ -43,6 +43,7 @@ _POINTWISE = (
     ir.TransposeOp,
     ir.PoolGather,
 )
+_WithReduction = ir.ActivationOp | ir.RangeSelect | ir.SelectReduce | ir.TensorScalarCacheReduce
 _REDUCTIONS = ir.TensorReduceOp, ir.PartitionReduceOp
 
 
@@ -73,12 +74,14 @@ def can_predicate(op: Instruction, place: Place) -> bool:
     except OutOfBoundsError:
         return False
     is_reduction = isinstance(op, _REDUCTIONS) and op.op is not ALUOpcode.subtract
-    return (_is_pointwise(op) or is_reduction or _reduces_afresh(op)) and _can_flag(op.mask)
+    return (_is_pointwise(op) or is_reduction or (_reduces_afresh(op) and not place.carries_sums)) and _can_flag(
+        op.mask
+    )
 
 
 def _reduces_afresh(op: Instruction) -> bool:
     return (
-        isinstance(op, ir.ActivationOp | ir.TensorScalarCacheReduce)
+        isinstance(op, _WithReduction)
         and op.reduce_cmd is ReduceCmd.reset_reduce
         and op.reduce_res is not None
         and op.reduce_op is not ALUOpcode.subtract
@@ -88,14 +91,14 @@ def _reduces_afresh(op: Instruction) -> bool:
 def predicated(op: Instruction, place: Place) -> Block:
     if not can_predicate(op, place):
         if not _is_pointwise(op):
-            problem = f"the mask `{op.mask}` is no rectangle, and today's instruction cannot leave elements out"
+            problem = f"the mask `{op.mask}` is no slice that today's instruction can take"
             raise cannot_port(op, problem, "select the operands first, with nisa.affine_select")
         axes = sorted(axis.position for axis in op.mask.tile_axes())
         return looped(op, axes[0] if isinstance(op, ir.DMACopyOp) else axes[-1])
     block, flags = flag_tile(op.mask, op.written()[0], op.domain)
     if isinstance(op, _REDUCTIONS):
         return block + _reduction(op, flags)
-    if isinstance(op, ir.ActivationOp | ir.TensorScalarCacheReduce) and _reduces_afresh(op):
+    if isinstance(op, _WithReduction) and _reduces_afresh(op):
         return _result_then_reduction(op)
     dst = op.written()[0]
     if isinstance(op, ir.TransposeOp):
@@ -123,12 +126,14 @@ def _reduction(op: ir.TensorReduceOp | ir.PartitionReduceOp, flags: Access) -> B
     ]
 
 
-def _result_then_reduction(op: ir.ActivationOp | ir.TensorScalarCacheReduce) -> Block:
+def _result_then_reduction(op: _WithReduction) -> Block:
     assert op.reduce_res is not None
     alloc, wide = scratch(op.dst, "unmasked", dtypes.float32, op.domain)
     result: Instruction = (
-        changed(op, dst=wide, mask=ALWAYS, reduce_cmd=ReduceCmd.idle, reduce_op=None, reduce_res=None)
-        if isinstance(op, ir.ActivationOp)
+        changed(
+            op, dst=wide, mask=ALWAYS, reduce_cmd=ReduceCmd.idle, reduce_op=op.defaults["reduce_op"], reduce_res=None
+        )
+        if not isinstance(op, ir.TensorScalarCacheReduce)
         else ir.TensorScalarPtrOp(dst=wide, data=op.data, op0=op.op0, operand0=op.operand0, reverse0=op.reverse0)
     )
     axis = tuple(range(1, len(wide.shape)))

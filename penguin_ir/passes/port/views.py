@@ -8,12 +8,24 @@ from penguin_ir import instructions as ir
 from penguin_ir.access import Access, identity_index, row_major_strides
 from penguin_ir.affine import ZERO, Expr, TileAxis, tile_index
 from penguin_ir.affine.expr import Division
+from penguin_ir.diagnostics import KernelError
 from penguin_ir.enums import Memory
-from penguin_ir.function import Block
+from penguin_ir.function import Block, Function
 from penguin_ir.instructions import Instruction, Layout, Operand
-from penguin_ir.passes.port.building import Place, cannot_port, changed, is_dma, looped, scratch, staged
+from penguin_ir.passes.port.building import (
+    Place,
+    cannot_port,
+    changed,
+    is_dma,
+    looped,
+    partition_group,
+    scratch,
+    staged,
+)
+from penguin_ir.passes.port.operators import is_composed
 from penguin_ir.tensor import Shape
 
+_READ_AXES = ir.TensorReduceOp, ir.DMATransposeCopy, ir.IndexValueInst, ir.AffSelTensorScalarOp
 _COPIES = ir.DMACopyOp, ir.TensorCopyOp, ir.TensorCopyDynamicSrc, ir.TensorCopyDynamicDst
 
 
@@ -95,18 +107,22 @@ def strided_operands(op: Instruction, place: Place) -> Block | None:
     return None
 
 
+def check_results(function: Function) -> None:
+    for access in function.results():
+        if not access.shape or access.indirect or _divided_axes(access) or _crossing_axes(access):
+            problem = f"`{function.name}` returns a part of `{access.tensor.name}` that is no view today"
+            raise KernelError("cannot-port", problem, "return the whole tensor, and index it on the host")
+
+
 def _is_first_row(access: Access) -> bool:
     row = access.collapsed()
     return _partition(access) == ZERO and row.shape[1:] == access.shape[1:] and not (_divided_axes(row) or row.indirect)
 
 
 def _is_aligned(access: Access) -> bool:
-    """An engine starts only where a group of 32, 64 or 128 partitions does."""
-    group = next(size for size in (32, 64, 128) if access.partitions <= size)
     start = _partition(access) - tile_index(0, access.partitions)
-    return all(
-        value % group == 0 for value in (start.const, *(c * getattr(a, "step", 1) for a, c in start.terms))
-    ) and all(c * a.low % group == 0 for a, c in start.terms)
+    steps = (coefficient * getattr(atom, "step", 1) for atom, coefficient in start.terms if atom.high > atom.low)
+    return math.gcd(start.bounds()[0], *steps) % partition_group(access.partitions) == 0
 
 
 def _broadcast(op: Instruction, operand: Operand, access: Access) -> Block:
@@ -121,7 +137,7 @@ def _broadcast(op: Instruction, operand: Operand, access: Access) -> Block:
 
 def _split(op: Instruction, operand: Operand, access: Access) -> Access | None:
     """The operand with its axes split where its index divides them, if the instruction only counts its elements."""
-    reads_axes = isinstance(op, ir.TensorReduceOp | ir.DMATransposeCopy | ir.IndexValueInst | ir.AffSelTensorScalarOp)
+    reads_axes = isinstance(op, _READ_AXES) or is_composed(op)
     if reads_axes or access.indirect or (op.layout(operand) is Layout.OWN and not operand.is_written):
         return None
     cuts: dict[int, set[int]] = {axis: {1, size} for axis, size in enumerate(access.shape)}
