@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import copy
 import functools
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -75,12 +74,14 @@ class Launch:
     kernel: Kernel
     arguments: Mapping[str, Any]
     site: Source | None = None
+    _trace: Trace | None = None
 
-    @functools.cached_property
+    @property  # Python 3.11's `cached_property` would let only one thread trace at a time.
     def trace(self) -> Trace:
-        trace = self.kernel.trace(self.arguments)
-        _callbacks[trace.function] = trace.callbacks
-        return trace
+        if self._trace is None:
+            self._trace = self.kernel.trace(self.arguments)
+            _callbacks[self._trace.function] = self._trace.callbacks
+        return self._trace
 
     @property
     def function(self) -> Function:
@@ -102,9 +103,8 @@ class Launch:
         """A printed module launches on zeros, where most wrong kernels would agree with the right one."""
         if any(isinstance(t, Spec) or to_numpy(t).any() for t in self.trace.tensors):
             return self
-        other = copy.copy(self)
-        other.trace = self.trace._replace(tensors=[Spec(t.shape, t.dtype) for t in self.function.parameters])
-        return other
+        shapes = [Spec(tensor.shape, tensor.dtype) for tensor in self.function.parameters]
+        return replace(self, _trace=self.trace._replace(tensors=shapes))
 
     def run(self, function: Function | None = None) -> Any:
         """What the caller gets. If any tensor is only a shape, so are the results."""

@@ -6,12 +6,9 @@ import ast
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from nki_roundtrip.tracing.arguments import spec
+from nki_roundtrip.tracing.arguments import load_array, spec
 from nki_roundtrip.tracing.kernel import Kernel
 from penguin_ir import KernelError, Target, dtypes
 
@@ -48,44 +45,31 @@ def parse_argument(text: str) -> tuple[str, Any]:
     name, _, value = (part.strip() for part in text.partition("="))
     if not name.isidentifier() or not value:
         raise ValueError(f"{text!r} is not NAME=VALUE")
+    try:
+        return name, _parse_value(value)
+    except KernelError as error:
+        raise ValueError(f"{error.message}; {error.fix}") from None
+
+
+def _parse_value(value: str) -> Any:
     if tensor := re.fullmatch(r"([A-Za-z][\w.]*)\s*\[\s*(\d+(?:\s*[,x]\s*\d+)*)[\s,]*\]", value):
-        try:
-            return name, spec(map(int, re.findall(r"\d+", tensor[2])), _dtype_name(tensor[1]))
-        except KernelError as error:
-            raise ValueError(f"{error.message}; {error.fix}") from None
+        return spec(map(int, re.findall(r"\d+", tensor[2])), _dtype_name(tensor[1]))
     if value.count("[") > value.count("]") and value[0] not in "'\"":
         raise ValueError(f"{value!r} is cut short; put quotes round an argument that has spaces")
     if value.lower().endswith(".npy"):
-        return name, _load_array(value)
+        array = load_array(value)
+        return array if array.ndim else array.item()
     if value.lower().endswith(".npz"):
         raise ValueError(f"{value} is an archive; give each tensor a .npy file of its own, from numpy.save")
     if dtype := dtypes.DTYPES.get(_dtype_name(value)):
-        return name, dtype.storage
+        return dtype.storage
     try:
-        return name, float(value) if value.lstrip("-") in ("inf", "nan") else ast.literal_eval(value)
+        return float(value) if value.lstrip("-") in ("inf", "nan") else ast.literal_eval(value)
     except (ValueError, TypeError, SyntaxError):
         raise ValueError(
             f"{value!r} is not a tensor such as float32[128,512], a .npy file or a Python literal; "
             "put quotes round a string"
         ) from None
-
-
-def _load_array(path: str) -> Any:
-    try:
-        with Path(path).expanduser().open("rb") as stream:
-            array = np.lib.format.read_array(stream, allow_pickle=False)
-    except OSError as error:
-        raise ValueError(f"cannot read {path}: {error.strerror}") from None
-    except (ValueError, MemoryError) as error:
-        raise ValueError(f"{path} is not an array of numbers as numpy.save writes it: {error}") from None
-    if array.ndim == 0:
-        return array.item()
-    # numpy saves bfloat16 as two raw bytes, and no other type of ours has that form.
-    return (
-        array.view(dtypes.bfloat16.storage)
-        if array.dtype == np.dtype("V2")
-        else array.astype(array.dtype.newbyteorder("="), copy=False)
-    )
 
 
 def parse_grid(text: str) -> tuple[Any, ...]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import dataclasses
+import os
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from penguin_ir import DType, KernelError, Shape
-from penguin_ir.dtypes import Array, as_dtype
+from penguin_ir.dtypes import Array, as_dtype, bfloat16
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,21 @@ def to_numpy(value: Any) -> Array:
         fix = "pass a dense tensor that holds data; under jax.jit, set JAX_DISABLE_JIT=1"
         raise KernelError("argument-mismatch", problem, fix) from None
     return array.view(as_dtype(array.dtype).storage) if array.dtype.type is np.void else array
+
+
+def load_array(path: str | os.PathLike[str]) -> Array:
+    """Reads a .npy file, and never unpickles."""
+    try:
+        with open(os.path.expanduser(path), "rb") as stream:
+            array: Array = np.lib.format.read_array(stream, allow_pickle=False)
+    except OSError as error:
+        raise KernelError("unreadable-file", f"cannot read {path}: {error.strerror}", "check the path") from None
+    except (ValueError, MemoryError) as error:
+        problem = f"{path} is not an array of numbers as numpy.save writes it: {error}"
+        raise KernelError("unreadable-file", problem, "save it again") from None
+    if array.dtype == np.dtype("V2"):  # numpy saves bfloat16 as two raw bytes, and no other type of ours so.
+        return array.view(bfloat16.storage)
+    return array.astype(array.dtype.newbyteorder("="), copy=False)
 
 
 def like(example: Any, array: Array) -> Any:

@@ -12,6 +12,7 @@ from nki_roundtrip.frontends.current.dtype import uint8
 from nki_roundtrip.frontends.current.operands import integers
 from nki_roundtrip.frontends.current.tensor import NkiTensor
 from nki_roundtrip.frontends.current.view import MemoryRegion, as_shape
+from nki_roundtrip.tracing.arguments import load_array
 from nki_roundtrip.tracing.cores import current_core
 from nki_roundtrip.tracing.frames import assigned_name
 from penguin_ir import KernelError, Memory, Tensor, dtypes
@@ -80,9 +81,7 @@ def ones(shape: Any, dtype: Any, buffer: Any = sbuf, name: str = "") -> NkiTenso
 
 def shared_constant(constant: Any) -> NkiTensor:
     """Takes an array, or the path of a .npy file. The values become part of the kernel."""
-    values = np.atleast_1d(
-        np.load(constant, allow_pickle=False) if isinstance(constant, str | os.PathLike) else constant
-    )
+    values = np.atleast_1d(load_array(constant) if isinstance(constant, str | os.PathLike) else constant)
     dtype = dtypes.bfloat16 if values.dtype == np.dtype("V2") else as_dtype(values.dtype)  # As numpy saves bfloat16.
     data = np.array(values, order="C").view(dtype.storage)
     stored = as_dtype(dtype.storage)
