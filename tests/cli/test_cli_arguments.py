@@ -26,6 +26,9 @@ def simulated(cli, *args):
         ("bf16[128, 512]", spec((128, 512), "bfloat16")),
         ("np.int8[4x2]", spec((4, 2), "int8")),
         ("f32[7]", spec((7,), "float32")),
+        (" jnp.float16 [ 2, 3, ]", spec((2, 3), "float16")),
+        ("fp8_e5m2[2]", spec((2,), "float8_e5m2")),
+        ("fp8[2]", spec((2,), "float8_e4m3")),
         ("float16", np.dtype(np.float16)),
         ("1e-5", 1e-5),
         ("-inf", -np.inf),
@@ -40,7 +43,7 @@ def test_spellings(text, value):
 
 def test_complete_flags_keep_the_file_from_running_as_main(cli, write):
     write(script(SCALE, LEAVES_A_MARK))
-    text = cli("print", "k.py", "--arg", "x=bfloat16[3,5]", "--arg", "factor=0.25", "--target", "trn2").stdout
+    text = cli("print", "k.py", "--arg", "x=bfloat16[3,5]", "--arg", "factor=0.25", "--target", "Trn2").stdout
     assert all(part in text for part in ("nt.tensor[[3, 5], nl.bfloat16]", "0.25", 'platform_target="trn2"'))
     assert not Path("mark").exists()
 
@@ -50,7 +53,10 @@ def test_flags_override_part_of_a_recorded_launch(cli, write):
     np.testing.assert_array_equal(simulated(cli, "k.py", "--arg", "factor=5.0"), np.arange(8).reshape(2, 4) * 5)
 
 
-@pytest.mark.parametrize(("grid", "printed"), [("4", "[4]"), ("4,2", "[4, 2]"), ("nc(2)*2", "(nl.nc(2), 2)]")])
+@pytest.mark.parametrize(
+    ("grid", "printed"),
+    [("4", "[4]"), ("4,2", "[4, 2]"), ("(4, 2)", "[4, 2]"), ("4x2", "[4, 2]"), ("nc(2)*2", "(nl.nc(2), 2)]")],
+)
 def test_grid(cli, write, grid, printed):
     write(script(ROWS))
     assert f"{printed}, x)" in cli("print", "k.py", "--arg", "x=f32[4,4]", "--grid", grid).stdout

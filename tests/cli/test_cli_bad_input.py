@@ -96,6 +96,11 @@ def test_a_file_that_python_cannot_decode(cli, write, encoding):
         (["print", "k.py", "--arg", "x"], "not NAME=VALUE"),
         (["print", "k.py", "--arg", "x=float33[2,4]"], "use one of"),
         (["print", "k.py", "--arg", "x=float32[-2,4]"], "float32[128,512]"),
+        (["print", "k.py", "--arg", "x=float32[2,,4]"], "float32[128,512]"),
+        (["print", "k.py", "--arg", "x=float32[2,", "4]"], "put quotes round an argument"),
+        (["print", "k.py", "--arg", "x=all.npz"], "a .npy file of its own"),
+        (["print", "k.py:scale"], "two colons"),
+        (["print", "k.ipynb"], "nbconvert"),
         (["print", "k.py", "--arg", "x={[]: 1}"], "Python literal"),
         (["print", "k.py", "--arg", "x=absent.npy"], "cannot read absent.npy"),
         (["print", "k.py", "--arg", "x=text.npy"], "as numpy.save writes it"),
@@ -114,6 +119,7 @@ def test_a_file_that_python_cannot_decode(cli, write, encoding):
 def test_wrong_usage(cli, write, args, fragment):
     write(script(SCALE, X, "scale(x)"))
     write("1, 2, 3", "text.npy")
+    write("{}", "k.ipynb")
     np.save("objects.npy", np.array([{}]))
     assert fragment in cli(*args, status=2).stderr
 
@@ -122,6 +128,11 @@ def test_wrong_names_list_the_right_ones(cli, write):
     write(script(SCALE, X, "scale(x)"))
     assert "choose one of scale" in cli("print", "k.py::other", status=1).stderr
     assert "one of x, factor" in cli("print", "k.py", "--arg", "y=1", status=1).stderr
+
+
+def test_a_shape_without_a_type_shows_how_to_write_a_tensor(cli, write):
+    write(script(SCALE))
+    assert "float32[128,512]" in cli("print", "k.py", "--arg", "x=[2,4]", status=1).stderr
 
 
 def test_a_folder_without_kernels_does_not_pass(cli, write):

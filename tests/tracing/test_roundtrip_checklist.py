@@ -10,12 +10,11 @@ import neuronxcc.nki.isa as nisa
 import neuronxcc.nki.language as nl
 import numpy as np
 import pytest
-from tracing_support import X, gives, run, text_of
+from tracing_support import AWKWARD_NUMBERS, AWKWARD_STRINGS, X, gives, run, text_of
 
 import nki_roundtrip as rt
 
 NAMES = "nl np nisa nki nt trace par_dim range float tuple inf nan p4 f8 p128 kernel pid0 tile_1 _ match größe"
-FLOATS = [np.inf, -np.inf, np.nan, -0.0, 0.1, 1 / 3, 1e-45, 1e16, 16777217.0, float(np.finfo(np.float32).min)]
 
 
 def kernel_from(source):
@@ -25,7 +24,7 @@ def kernel_from(source):
     return nki.jit(namespace.popitem()[1])
 
 
-@pytest.mark.parametrize("number", [*FLOATS, np.float32(0.1), np.float16(0.1), np.int64(-3), True], ids=repr)
+@pytest.mark.parametrize("number", AWKWARD_NUMBERS, ids=repr)
 def test_numbers_keep_their_bits(number):
     @nki.jit
     def kernel():
@@ -81,9 +80,7 @@ def test_tensors_inside_arguments_get_valid_names():
     gives(-X, kernel, {"a-b": X, "a b": [X * 2]})
 
 
-@pytest.mark.parametrize(
-    "text", ['say "hi"', "it's", "'\"", "back\\slash", "two\nlines\t", "é\u2028\0", "{x} # y", "for"]
-)
+@pytest.mark.parametrize("text", AWKWARD_STRINGS)
 def test_strings(text):
     @nki.jit
     def kernel():
@@ -117,6 +114,45 @@ def test_inner_bounds_that_use_an_outer_variable():
                 nl.store(out[i, j], nl.load(x[i, j]))
 
     gives(X * [[j in range(7 - i, i - 1, -2) for j in range(8)] for i in range(4)], kernel)
+
+
+@pytest.mark.parametrize("index", ["7 - (i - j + 3)", "(i + j) // 2 * 2", "-i % 3 + j", "-((j - i - 4) // 2)"])
+def test_parentheses_in_indices_and_conditions(index):
+    def place(i, j):
+        return eval(index), ((i < 2) | (j > i - 1)) & (j != 2)
+
+    @nki.jit
+    def kernel(out, x):
+        for i in nl.affine_range(4):
+            for j in nl.affine_range(4):
+                column, is_wanted = place(i, j)
+                nl.store(out[i, j], nl.load(x[i, column]), mask=is_wanted)
+
+    gives([[X[i, place(i, j)[0]] * place(i, j)[1] for j in range(4)] for i in range(4)], kernel)
+
+
+def test_views_alias_their_storage():
+    @nki.jit
+    def kernel(out, x):
+        tile = nl.load(x)
+        view = tile.reshape((4, 2, 4))[:, 1]
+        view[:, ::2] = 0
+        nl.store(out, tile)
+
+    gives(X * [1, 1, 1, 1, 0, 1, 0, 1], kernel)
+
+
+def test_as_many_nested_loops_as_python_takes_print_and_more_are_refused():
+    @nki.jit
+    def kernel(out, x, depth):
+        if not depth:
+            nl.store(out, nl.load(x))
+        for _ in range(min(depth, 1)):
+            kernel(out, x, depth - 1)
+
+    gives(X, kernel, X, 20)
+    with pytest.raises(rt.KernelError, match="over 20 loops"):
+        text_of(kernel, X, X, 21)
 
 
 def test_a_mask_keeps_the_order_of_its_comparisons():
@@ -200,9 +236,11 @@ def test_a_constant_of_signed_zeros():
     assert run(nki.jit(lambda: nl.load(nl.shared_constant(constant)))).tobytes() == constant.tobytes()
 
 
-def test_text_does_not_depend_on_the_hash_seed(pytestconfig):
-    command = [sys.executable, "-m", "nki_roundtrip", "print", "golden/kernels/beta1/flow_masks.py"]
-    stored = (pytestconfig.rootpath / "golden/printed/beta1/flow_masks.shift_and_negate.py").read_text(encoding="utf-8")
+@pytest.mark.parametrize("case", ["beta1/flow_masks", "nki/isa_two_cores"])
+def test_text_does_not_depend_on_the_hash_seed(pytestconfig, case):
+    command = [sys.executable, "-m", "nki_roundtrip", "print", f"golden/kernels/{case}.py"]
+    (golden,) = pytestconfig.rootpath.glob(f"golden/printed/{case}.*py")
     for seed in "12":
         environment = {**os.environ, "PYTHONHASHSEED": seed}
-        assert subprocess.check_output(command, cwd=pytestconfig.rootpath, env=environment, text=True) == stored
+        text = subprocess.check_output(command, cwd=pytestconfig.rootpath, env=environment, text=True)
+        assert text == golden.read_text(encoding="utf-8")

@@ -14,6 +14,9 @@ def values(*shape, seed=0):
 
 
 X = values(4, 8)
+AWKWARD_NUMBERS = [np.inf, -np.inf, np.nan, -0.0, 0.1, 1 / 3, 1e-45, 1e16, 16777217.0, float(np.finfo(np.float32).min)]
+AWKWARD_NUMBERS += [np.float32(0.1), np.float16(0.1), np.int64(-3), True]
+AWKWARD_STRINGS = ['say "hi"', "it's", "'\"", "back\\slash", "two\nlines\t", "é\u2028\0", "{x} # y", "for"]
 
 
 def run(kernel, *args):
