@@ -34,7 +34,7 @@ OVERSIZED = {
 def test_a_limit_can_be_lowered_and_raised(cli, write, limit, low, high, text):
     write(text)
     message = cli("simulate", "k.py", status=1, env={limit.variable: str(low)}).stderr
-    assert re.search(rf"error\[(limit-exceeded|too-many-iterations)\].* {low}\b", message)
+    assert re.search(rf"error\[limit-exceeded\].*limit is {low}\n(.*\n)*.*raise {limit.variable}", message)
     cli("simulate", "k.py", env={limit.variable: f"{high:e}"})
 
 

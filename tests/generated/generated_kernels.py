@@ -1,6 +1,7 @@
 """Makes a kernel from a seed, checks it every way that we can, and shrinks it if it fails."""
 
 import ast
+import contextlib
 import dataclasses
 import linecache
 from unittest import mock
@@ -12,6 +13,7 @@ from kernel_statements import Statements
 import nki_roundtrip as rt
 from nki_roundtrip import launch, roundtrip
 from nki_roundtrip.api import port
+from penguin_ir.passes import recompute
 from simulator import batching
 
 IMPORTS = {
@@ -23,6 +25,14 @@ IMPORTS = {
 
 class Disagreement(AssertionError):
     pass
+
+
+@contextlib.contextmanager
+def as_if_large():
+    """Has small loops cut into chunks and shared among threads, and small tensors computed again."""
+    sizes = {"_IN_CACHE": 40, "_BESIDE_MATMUL": 40, "_THREADED_LOOP": 0, "_THREADED_CALL": 0}
+    with mock.patch.multiple(batching, **sizes), mock.patch.object(recompute, "_HUGE", 0):
+        yield
 
 
 @dataclasses.dataclass
@@ -75,9 +85,8 @@ class Case:
         if expected is not None:
             self._compare("the step-by-step executor", simulate(function, fast=False), expected)
             self._compare("the fast executor", fast, expected)
-            # With room for only a few tiles, these small loops are cut into chunks as large ones are.
-            with mock.patch.multiple(batching, _IN_CACHE=40, _BESIDE_MATMUL=40):
-                self._compare("the fast executor, in chunks,", simulate(function), expected)
+            with as_if_large():
+                self._compare("the executor for large kernels", simulate(function), expected)
         ported = self._ported(function)
         if ported:
             roundtrip.round_trip(ported)

@@ -15,7 +15,7 @@ class Arithmetic(Movement):
         other = self.operand(shape)
         if dst := self.existing(shape, ["sbuf"], is_written=True):
             if self.is_beta1 and dst.dtype == other.dtype and not other.tensor.is_masked and self.chance(0.5):
-                self.write(f"{dst} += {other}")
+                self.write(f"{dst}{'[...]' * dst.text.endswith(')')} += {other}")
             else:
                 self.assign(dst, "nisa.tensor_tensor", data1=dst, data2=other, op=self.operator(FOLDS))
 

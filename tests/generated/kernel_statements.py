@@ -1,7 +1,7 @@
 """Puts a random kernel together from loops, branches and the statements inside them."""
 
 from kernel_arithmetic import Arithmetic
-from kernel_writer import INPUT_SHAPE, View
+from kernel_writer import FLOATS, INPUT_SHAPE, View
 
 
 class Statements(Arithmetic):
@@ -26,6 +26,32 @@ class Statements(Arithmetic):
                 self.assign(views[0], "nisa.tensor_tensor", data1=views[1], data2=other, op=self.operator())
                 if self.chance(0.4):
                     self.body(shape)
+
+    def ragged_loop(self, shape):
+        """Beta 1's loop over tiles, of which the last is masked."""
+        axis, count = self.pick([0, 1, 1]), self.pick([2, 3, 4])
+        with self.loop(self.pick([count, None])) as i:
+            size = self.random.randint(1, shape[axis] * (self.scopes[-1].variables[0].highest + 1))
+            self.scopes[-1].edges.append((shape, f"({shape[axis]} * {i} + {self.axes(shape)[axis]} < {size})"))
+            self.body(shape)
+            self.store(shape)
+
+    def two_passes(self, shape):
+        """One loop computes every tile of a buffer from the inputs, and another uses them."""
+        count, dtype = self.pick([2, 3, 4]), self.pick(FLOATS)
+        blocks = count * self.is_beta1
+        tensor = self.allocate(shape if blocks else (shape[0], count * shape[1]), dtype, blocks=blocks)
+
+        def tile(at):
+            text = at if blocks else f":, nl.ds({shape[1]} * ({at}), {shape[1]})"
+            return View(f"{tensor.name}[{text}]", shape, dtype, tensor)
+
+        with self.loop(count) as i:
+            tiles = {"data1": self.load(shape, is_new=True), "data2": self.load(shape, is_new=True)}
+            self.assign(tile(i), "nisa.tensor_tensor", **tiles, op=self.operator())
+        with self.loop():
+            self.compute(shape, "nisa.activation", op="nl.square", data=tile(self.offset(count - 1, 1)))
+            self.body(shape)
 
     def branch(self, shape):
         if self.visible("variables"):
@@ -61,8 +87,12 @@ class Statements(Arithmetic):
         odd = [self.ragged_load, self.indirect_load, self.scatter, self.gather]
         odd += [self.bitwise, self.transcendental, self.max8, self.select]
         if len(self.scopes) < 4 and self.iterations() <= 12 and len(self.lines) < 30:
-            usual += [self.for_loop] * 5 + [self.accumulation, self.buffer] * 2 + [self.branch, self.stencil]
-            usual += [self.block_for_each_iteration] * self.is_beta1
+            usual += (
+                [self.for_loop] * 5
+                + [self.accumulation, self.buffer] * 2
+                + [self.branch, self.stencil, self.two_passes]
+            )
+            usual += [self.block_for_each_iteration, self.ragged_loop] * self.is_beta1
             odd += [self.branch, self.branch, self.device_loop, self.region]
         for _ in range(self.pick([1, 1, 2, 2, 3])):
             self.pick(odd if self.rarely(0.3) else usual)(self.shape() if self.chance(0.1) else shape)
@@ -87,7 +117,8 @@ class Statements(Arithmetic):
         for _ in range(self.pick([0, 1, 1, 2])):
             self.buffer(shape)
         buffers = list(self.scopes[0].tensors)
-        self.pick([self.for_loop] * 5 + [self.accumulation] * 2 + [self.stencil])(shape)
+        loops = [self.for_loop] * 5 + [self.accumulation] * 2 + [self.stencil, self.two_passes]
+        self.pick(loops + [self.ragged_loop] * 2 * self.is_beta1)(shape)
         if self.chance(0.5):
             self.body(shape)
         self.show(

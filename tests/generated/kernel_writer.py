@@ -45,6 +45,7 @@ class Scope:
     variables: list[Variable] = field(default_factory=list)
     tensors: list[Tensor] = field(default_factory=list)
     views: list[View] = field(default_factory=list)
+    edges: list[tuple[tuple[int, int], str]] = field(default_factory=list)  # A mask for tiles of a shape.
     is_certain: bool = True  # Whether the body is sure to run.
     repeats_writes: bool = False  # Whether it writes a tensor from outside, so that iterations may depend.
 
@@ -230,6 +231,8 @@ class Writer:
 
     def mask(self, shape):
         """Beta 1's `mask=` argument, or mostly nothing."""
+        if (edges := [test for own, test in self.visible("edges") if own == shape]) and self.chance(0.8):
+            return {"mask": " & ".join(edges)}
         if not self.is_beta1 or not self.rarely(0.3):
             return {}
         p, f = self.axes(shape)

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from random import Random
 
 import hypothesis
 import pytest
@@ -18,9 +19,10 @@ def test_generated_kernels(dialect):
 
     @hypothesis.seed(SEED)
     @hypothesis.settings(max_examples=KERNELS // 2, phases=[hypothesis.Phase.generate], report_multiple_bugs=False)
-    @hypothesis.given(st.randoms(use_true_random=True))
-    def holds(random):
-        case = Case.from_random(dialect, random)
+    @hypothesis.given(st.integers())
+    def holds(number):
+        # Hypothesis favours the same small numbers under every seed.
+        case = Case.from_random(dialect, Random(f"{SEED} {number}"))
         try:
             counts.update(["kernels", *case.check()])
         except Exception:
