@@ -15,6 +15,7 @@ from penguin_ir.lint.findings import Finding, finding, place_of, when
 from penguin_ir.lint.garbage import adds_to_destination
 from penguin_ir.lint.history import History, Unrolled, element_name
 from penguin_ir.targets import PARTITIONS
+from penguin_ir.tensor import Tensor
 
 _MOST_TRIES = 20  # For each pair of tensors whose tiles share an address while both seem live.
 _MOST_WITNESSES = 8
@@ -56,20 +57,25 @@ def _overflow(kernel: Unrolled, usage: Usage) -> Iterator[Finding]:
 
 
 def _beyond_the_end(kernel: Unrolled, usage: Usage) -> Iterator[Finding]:
-    physical, unit = _physical(kernel, usage)
+    """Addresses are usually handed out in turn, so only the first tensor past the end is named."""
+    (physical, unit), code = _physical(kernel, usage), f"{usage.memory.name}-capacity"
+    ends: dict[Tensor, int] = {}
     for own in usage.lives:
-        if own.address is None or own.partition is None:
-            continue
-        tensor, code, origin = own.tensor, f"{usage.memory.name}-capacity", kernel.origin(own.tensor)
-        if (last := int(own.partition.max()) + tensor.shape[tensor.par_dim] - 1) >= PARTITIONS:
-            problem = f"`{tensor.name}` is placed up to partition {last}, and the chip has {PARTITIONS}"
-            yield finding(True, code, origin, problem, "place it at a lower partition", tensor.name)
-        if (end := int(usage.extents(own)[1].max())) > usage.capacity:
-            problem = (
-                f"`{tensor.name}` is placed so that it ends after {end:,} {unit}, "
-                f"and {kernel.function.target.name} has {usage.capacity:,} to use"
-            )
-            yield finding(end > physical, code, origin, problem, "place it lower, or make it smaller", tensor.name)
+        if own.partition is not None:
+            tensor, ends[own.tensor] = own.tensor, int(usage.extents(own)[1].max())
+            if (last := int(own.partition.max()) + tensor.shape[tensor.par_dim] - 1) >= PARTITIONS:
+                problem = f"`{tensor.name}` is placed up to partition {last}, and the chip has {PARTITIONS}"
+                yield finding(True, code, kernel.origin(tensor), problem, "place it at a lower partition", tensor.name)
+    is_certain = max(ends.values(), default=0) > physical
+    if beyond := [tensor for tensor, end in ends.items() if end > (physical if is_certain else usage.capacity)]:
+        first = min(beyond, key=ends.__getitem__)
+        problem = (
+            f"`{first.name}` is placed so that it ends after {ends[first]:,} {unit}, and "
+            f"{kernel.function.target.name} has {usage.capacity:,} to use"
+            + f"; {len(beyond) - 1} more lie further out, up to {max(ends.values()):,}"
+            * (len(beyond) > 1)
+        )
+        yield finding(is_certain, code, kernel.origin(first), problem, "place it lower, or make the tiles smaller")
 
 
 class _Tile(NamedTuple):

@@ -18,9 +18,6 @@ from penguin_ir.lint.stretches import MOST_STRETCHES, Stretches, TooLargeError, 
 from penguin_ir.lint.touches import Touch
 from penguin_ir.tensor import Tensor
 
-# Past this many touches of cells in one tensor, only a sample of its cells is followed.
-_MOST_EVENTS = 1 << 22
-
 
 class Cases(NamedTuple):
     """The different values of the loop variables that decide what a touch reaches."""
@@ -43,10 +40,12 @@ class Cases(NamedTuple):
 
 
 class Cells:
-    def __init__(self, tensor: Tensor, touches: Sequence[Touch], times: Sequence[Array]) -> None:
+    """If the touches reach cells more than `most_events` times, only one cell in `sampling` is kept."""
+
+    def __init__(self, tensor: Tensor, touches: Sequence[Touch], times: Sequence[Array], most_events: int) -> None:
         cases = {at: Cases.of(touch, times[at]) for at, touch in enumerate(touches) if not _is_everywhere(touch)}
         self._row, self._row_step = _alike_rows(tensor, [(touches[at], own) for at, own in cases.items()])
-        size = tensor.nbytes // self._row_step
+        size = self._size = tensor.nbytes // self._row_step
         found, total = {}, 0
         for at, own in cases.items():
             found[at] = self._stretches(touches[at], own, size)
@@ -56,7 +55,7 @@ class Cells:
         runs = {at: np.bincount(own.of_run) for at, own in cases.items()}
         events = sum(len(times[at]) for at in range(len(touches)) if at not in cases) * len(firsts)
         events += sum(int(_within(firsts, own)[1] @ runs[at][own.case]) for at, own in found.items())
-        self.sampling = events // _MOST_EVENTS + 1
+        self.sampling = min(len(firsts), events // most_events + 1)
         firsts = firsts[:: self.sampling]
         rows, columns = np.divmod(firsts, self._row)
         self.bytes: Array = rows * self._row_step * self._row + columns  # The first of each cell.
@@ -71,6 +70,16 @@ class Cells:
         piece = np.searchsorted(self._cuts, self._thinned(byte), "right") - 1
         cell, rest = divmod(int(self._cell_of_piece[piece]), self.sampling)
         return None if rest else cell
+
+    def corners(self, cell: int) -> list[int]:
+        """The ends of a cell's first and last rows. Later instructions may treat them differently."""
+        pieces = np.flatnonzero(self._cell_of_piece == cell * self.sampling)
+        row, column = divmod(int(np.append(self._cuts, self._size)[pieces[-1] + 1]) - 1, self._row)
+        first, last = int(self.bytes[cell]), ((row + 1) * self._row_step - 1) * self._row + column
+        across = column - first % self._row
+        return [
+            byte for byte in dict.fromkeys([first, last, first + across, last - across]) if self.holding(byte) == cell
+        ]
 
     def _thinned(self, byte: Array | int) -> Array | int:
         return byte if self._row_step == 1 else byte // (self._row * self._row_step) * self._row + byte % self._row

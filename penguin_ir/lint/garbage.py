@@ -38,9 +38,9 @@ class Fate(NamedTuple):
     is_discarded: bool = False  # With neither, it is not known.
 
 
-def fate(kernel: Unrolled, history: History, event: int) -> Fate:
-    """What becomes of the element that an event reads."""
-    pending, is_discarded = [(history, event, history.byte(event))], True
+def fate(kernel: Unrolled, history: History, event: int, byte: int) -> Fate:
+    """What becomes of a byte that an event reads."""
+    pending, is_discarded = [(history, event, byte)], True
     for _ in range(_MOST_STEPS):
         if not pending:
             return Fate(is_discarded=is_discarded)

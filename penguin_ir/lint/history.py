@@ -21,6 +21,10 @@ from penguin_ir.lint.stretches import TooLargeError
 from penguin_ir.lint.touches import Touch, touches_by_tensor
 from penguin_ir.tensor import Tensor
 
+# How many events a tensor may have: a share of what is left for the kernel, which bounds time and memory.
+_MOST_EVENTS = 1 << 25
+_SHARE = 8
+
 
 def iteration_start(levels: Sequence[Level], time: Any) -> Any:
     """When the iteration of the innermost of these levels began, for a time inside it."""
@@ -49,10 +53,12 @@ class Unrolled:
             self.touches[access.tensor].append(Touch(caller, "result", access, ALWAYS, False, is_located, is_located))
         self.histories: dict[Tensor, History] = {}
         self.too_large: list[Tensor] = []
+        left = _MOST_EVENTS
         for tensor in self.touches:
             if tensor in written or tensor in self.allocations:
                 try:
-                    self.histories[tensor] = History(self, tensor)
+                    self.histories[tensor] = History(self, tensor, max(left, _MOST_EVENTS // 64) // _SHARE)
+                    left -= len(self.histories[tensor].time)
                 except TooLargeError:
                     self.too_large.append(tensor)
 
@@ -69,11 +75,11 @@ class History:
     Between two barriers that order takes the programs one after another.
     """
 
-    def __init__(self, kernel: Unrolled, tensor: Tensor) -> None:
+    def __init__(self, kernel: Unrolled, tensor: Tensor, most_events: int) -> None:
         self.tensor = tensor
         self.touches = [touch for touch in kernel.touches[tensor] if kernel.times(touch.site).size]
         times = [kernel.times(touch.site) for touch in self.touches]
-        self.cells = Cells(tensor, self.touches, times)
+        self.cells = Cells(tensor, self.touches, times, most_events)
         site = kernel.allocations.get(tensor)
         self.fill = site.statement.fill if site and isinstance(site.statement, Alloc) else None
         self.starts_written = site is None or self.fill is not None or tensor.constant is not None
@@ -131,8 +137,11 @@ class History:
     def statement(self, event: int) -> Statement:
         return self.touch_of(event).site.statement
 
+    def cell(self, event: int) -> int:
+        return int(self.place[event] % len(self.cells.bytes))
+
     def byte(self, event: int) -> int:
-        return int(self.cells.bytes[self.place[event] % len(self.cells.bytes)])
+        return int(self.cells.bytes[self.cell(event)])
 
     def point(self, event: int) -> dict[Var, int]:
         return self.touch_of(event).site.point(int(self.time[event]))

@@ -10,21 +10,23 @@ from penguin_ir import instructions as ir
 from penguin_ir.access import Access
 from penguin_ir.analysis.timeline import Level
 from penguin_ir.dtypes import Array
-from penguin_ir.enums import REDUCTION_OPS, ALUOpcode, AxisType, Dialect
-from penguin_ir.function import Loop, Statement, walk
+from penguin_ir.enums import REDUCTION_OPS, ALUOpcode, AxisType, Dialect, ReduceCmd
+from penguin_ir.function import Alloc, Directive, Function, Loop, Region, Statement, walk
 from penguin_ir.instructions import Instruction, Value
 from penguin_ir.lint.findings import Finding, finding, place_of
 from penguin_ir.lint.history import History, Unrolled, iteration_start
 from penguin_ir.lint.touches import Touch
 
 _COPIES = (ir.TensorCopyOp, ir.DMACopyOp)
+_IN_ORDER = Directive("no_reorder")
 
 
 def check(kernel: Unrolled) -> Iterator[Finding]:
     if kernel.function.dialect is not Dialect.beta1:
         return
-    loops = (s for s in walk(kernel.function.body) if isinstance(s, Loop) and s.axis.type is AxisType.Parallel)
-    parallel = {loop.axis.var: loop for loop in loops}
+    parallel = {loop.axis.var: loop for loop in _unordered_loops(kernel.function)}
+    for loop in parallel.values():
+        yield from _running_totals(loop)
     for history in kernel.histories.values():
         nests = dict.fromkeys(
             touch.site.levels[: depth + 1]
@@ -37,6 +39,36 @@ def check(kernel: Unrolled) -> Iterator[Finding]:
             links = _Links(kernel, history)
             for levels in nests:
                 yield from links.carried_by(parallel[levels[-1].var], levels)
+
+
+def _unordered_loops(function: Function) -> Iterator[Loop]:
+    """Software pipelines carry values through an `affine_range`, and ask the compiler to keep its order."""
+    if _IN_ORDER in function.directives:
+        return
+    regions = (s for s in walk(function.body) if isinstance(s, Region) and s.directive == _IN_ORDER)
+    ordered = set(walk(regions))
+    for loop in walk(function.body):
+        if isinstance(loop, Loop) and loop.axis.type is AxisType.Parallel and loop not in ordered:
+            given = (item for _, value in loop.hints for item in (value if isinstance(value, tuple) else [value]))
+            if _IN_ORDER not in given and not dict(loop.hints).get("precise_schedule"):
+                yield loop
+
+
+def _running_totals(loop: Loop) -> Iterator[Finding]:
+    """An engine's accumulators may sum over the iterations, as long as none keeps the total so far."""
+    var, nested = loop.axis.var, list(walk(loop.body))
+    users = [op for op in nested if isinstance(op, Instruction) and hasattr(op, "reduce_cmd")]
+    restarted = {op.engines[0] for op in users if vars(op)["reduce_cmd"] not in (ReduceCmd.idle, ReduceCmd.reduce)}
+    own = {statement.tensor for statement in nested if isinstance(statement, Alloc)}
+    for op in users:
+        total = op.dst if isinstance(op, ir.TensorScalarCacheCumulative) else vars(op)["reduce_res"]
+        goes_on = vars(op)["reduce_cmd"] is ReduceCmd.reduce and op.engines[0] not in restarted
+        if goes_on and total and var.high > var.low and (total.tensor in own or var in total.variables()):
+            problem = (
+                f"`{total.tensor.name}` gets what the iterations before it left in the engine's accumulators, "
+                f"but the affine_range {place_of(loop, op)} may run them in any order"
+            )
+            yield finding(True, "affine-range-dependence", op, problem, f"use nl.sequential_range for `{var.name}`")
 
 
 class _Links:
@@ -103,7 +135,8 @@ def _reductions(kernel: Unrolled, history: History) -> set[tuple[Statement, Acce
     for touch in history.touches:
         op = touch.site.statement
         if touch.is_write and isinstance(op, Instruction):
-            reader = op if op.combiner else _reader(kernel, op, touch.access, folds=0)
+            is_running_total = touch.role == "reduce_res" and vars(op)["reduce_cmd"] is ReduceCmd.reduce
+            reader = op if op.combiner or is_running_total else _reader(kernel, op, touch.access, folds=0)
             if reader is not None:
                 found |= {(op, touch.access), *((reader, a) for a in reader.read() if _is_same(a, touch.access))}
     return found

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from penguin_ir import instructions as ir
-from penguin_ir.access import Access
+from penguin_ir.access import Access, row_major_index
 from penguin_ir.affine import ALWAYS, Predicate, Var, tile_index
 from penguin_ir.analysis.timeline import Site, Timeline
 from penguin_ir.enums import OobMode
@@ -30,7 +30,6 @@ _PARTLY_USED: dict[type[Instruction], tuple[str, ...]] = {
     ir.IndirectCopy: ("src_buffer", "index"),
     ir.PoolGather: ("data",),
     ir.StreamShuffleInst: ("src",),
-    ir.TopKOp: ("src",),
     ir.CustomOp: ("srcs", "dsts"),
     ir.ExtendedInst: ("mem_reads", "mem_writes"),
     ir.AllGatherVOp: ("srcs", "dsts"),
@@ -101,6 +100,9 @@ def _used_part(op: Instruction, name: str, access: Access) -> Predicate:
     partition = tile_index(0, access.partitions)
     if isinstance(op, ir.NonzeroWithCountOp):
         return Predicate.of(partition % _GPSIMD_GROUP, is_equality=True)
+    if isinstance(op, ir.TopKOp):
+        column = row_major_index(access.shape) - partition * access.free_size
+        return Predicate.of((op.n if name == "src" else op.k) - 1 - column * _GPSIMD_GROUP - partition % _GPSIMD_GROUP)
     if isinstance(op, ir.QuantizeMXOp | ir.MatMulMXOp) and name.endswith("_scale"):
         data = getattr(op, name.removesuffix("_scale"))
         is_scale = Predicate.of(SCALE_ROWS - 1 - partition % QUADRANT)

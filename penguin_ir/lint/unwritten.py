@@ -10,12 +10,12 @@ from penguin_ir import dtypes
 from penguin_ir.dtypes import Array
 from penguin_ir.instructions import Instruction
 from penguin_ir.lint.findings import Finding, finding
-from penguin_ir.lint.garbage import fate
-from penguin_ir.lint.history import History, Unrolled
+from penguin_ir.lint.garbage import Fate, fate
+from penguin_ir.lint.history import History, Unrolled, element_name
 from penguin_ir.lint.touches import QUADRANT, SCALE_ROWS, Touch
 from penguin_ir.targets import TRN3
 
-_WITNESSES = 4
+_WITNESSES = 3
 
 
 def check(kernel: Unrolled) -> Iterator[Finding]:
@@ -77,23 +77,15 @@ def _read(kernel: Unrolled, history: History, event: int, is_blank: Array) -> Fi
     touch, name = history.touch_of(event), history.tensor.name
     own = history.touch == history.touch[event]
     is_whole = bool(is_blank[own & (history.time == history.time[event])].all())
-    is_discarded, output = False, ""
+    byte, (output, is_discarded) = history.byte(event), Fate()
     if touch.is_certain and not touch.is_write:
-        events = np.flatnonzero(own & is_blank)
-        sample = dict.fromkeys([event, *events[np.linspace(len(events) - 1, 0, _WITNESSES - 1, dtype=int)].tolist()])
-        is_discarded = True
-        for witness in sample:
-            output, is_dead = fate(kernel, history, witness)
-            is_discarded &= is_dead
-            if output:
-                event = witness
-                break
+        event, byte, (output, is_discarded) = _witness(kernel, history, event, np.flatnonzero(own & is_blank))
     if not is_whole and (is_discarded or not touch.is_certain):
         return None
     op = touch.site.statement
     action = f"{op.mnemonic if isinstance(op, Instruction) else 'this loop'} {'adds to' if touch.is_write else 'reads'}"
-    what = history.element(event) if touch.is_located else f"`{name}`"
-    is_used = touch.is_certain and (touch.role == "index" or (touch.is_write and history.tensor in kernel.outputs))
+    what = element_name(history.tensor, byte) if touch.is_located else f"`{name}`"
+    is_used = (touch.is_certain and touch.role == "index") or (touch.is_write and history.tensor in kernel.outputs)
     return finding(
         (bool(output) or (is_used and is_whole)) and not _is_between_scales(kernel, history, event),
         "unwritten-read",
@@ -103,3 +95,15 @@ def _read(kernel: Unrolled, history: History, event: int, is_blank: Array) -> Fi
         f"write that part of `{name}` first, or read only the part that is written",
         name,
     )
+
+
+def _witness(kernel: Unrolled, history: History, first: int, events: Array) -> tuple[int, int, Fate]:
+    """Of a sample of these reads, one whose value reaches an output; or else the first, and whether none matters."""
+    sample = dict.fromkeys([first, *events[np.linspace(len(events) - 1, 0, _WITNESSES, dtype=int)].tolist()])
+    is_discarded = True
+    for event in sample:
+        for byte in history.cells.corners(history.cell(event)):
+            if (found := fate(kernel, history, event, byte)).output:
+                return event, byte, found
+            is_discarded &= found.is_discarded
+    return first, history.byte(first), Fate(is_discarded=is_discarded)

@@ -11,6 +11,7 @@ from nki_roundtrip.frontends.beta1.isa import constants
 from nki_roundtrip.frontends.beta1.lowering import compute, in_sbuf, mask_of
 from nki_roundtrip.frontends.beta1.tile import Tile
 from nki_roundtrip.tracing.codegen import current
+from nki_roundtrip.tracing.salvage import tolerating
 from penguin_ir import Access, KernelError
 from penguin_ir import instructions as ir
 from penguin_ir.access import identity_index, reshaped_position
@@ -64,7 +65,7 @@ def nc_matmul(
         tile_size=tuple(operands.integer(item, "tile_size") for item in tile_size or ()),
         perf_mode=perf_mode,
     )
-    instruction.check(current().function.target)
+    tolerating(instruction.check, current().function.target)
     contracted = instruction.contracted_rank
     if left_mask.tile_axes() or right_mask.tile_axes() or isinstance(mask, TileMask):
         # The rows of the result are the stationary operand's free axes, and a mask needs them as one.
