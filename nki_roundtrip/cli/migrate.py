@@ -39,8 +39,7 @@ def migrate(target: Selector, flags: Flags, line_length: int | None, output: Pat
         warn("the old file fails too, so host code after this was not checked", done.script_failure)
     for launch, agreement in done.agreement:
         click.echo(f"{options.describe(launch)}: {agreement}", err=True)
-    if done.unported:
-        names = ", ".join(f"`{name}`" for name in done.unported)
-        warn(f"not launched, so not ported, and now starting with `assert False`: {names}")
+    for warning in done.warnings:
+        warn(warning)
     chips = " and ".join(sorted({launch.function.target.name for launch, _ in done.agreement}))
     click.echo(f"wrote {output}, for {chips}. Its kernels take only these shapes and constants.", err=True)

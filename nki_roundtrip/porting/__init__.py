@@ -9,6 +9,7 @@ from __future__ import annotations
 from nki_roundtrip.launch import hand_on_callbacks
 from nki_roundtrip.porting.drafts import Draft, print_draft
 from nki_roundtrip.roundtrip import from_source
+from nki_roundtrip.tracing.loop_names import name_loops
 from penguin_ir import Dialect, Function, KernelError, Source, walk
 from penguin_ir.passes.port import draft_for_beta1, draft_for_nki
 
@@ -23,6 +24,8 @@ def port(function: Function, dialect: Dialect) -> Function:
     except KernelError as error:
         problem = f"in the {dialect.name} dialect, {error.message}"
         raise KernelError("cannot-port", problem, error.fix, _origin(draft, error.source)) from None
+    if dialect is Dialect.nki:
+        name_loops(ported.body, all_repeat=True)
     for statement in walk(ported.body):
         statement.source = _origin(draft, statement.source)
     hand_on_callbacks(function, ported)

@@ -15,12 +15,12 @@ _FOR = re.compile(r"for\s+\(?(\w+)")
 _SourceLoop = tuple[tuple[tuple[str, int], ...], int, str]
 
 
-def name_loops(block: Block, outer: int = 0, depth: int = 0) -> None:
-    """`outer` source loops enclose the block, and `depth` recovered ones."""
+def name_loops(block: Block, outer: int = 0, depth: int = 0, all_repeat: bool = False) -> None:
+    """`outer` source loops enclose the block, and `depth` recovered ones. `all_repeat`: none has just one iteration."""
     for statement in block:
         if not isinstance(statement, Loop):
             for nested in statement.blocks:
-                name_loops(nested, outer, depth)
+                name_loops(nested, outer, depth, all_repeat)
             continue
         nest = [statement]
         while len(inner := _without_allocations(nest[-1].body)) == 1 and isinstance(inner[0], Loop):
@@ -30,12 +30,12 @@ def name_loops(block: Block, outer: int = 0, depth: int = 0) -> None:
             mine[2] for mine, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], zip(first, last, strict=False))
         ]
         # A source loop of one iteration leaves no loop behind, and then the names cannot be matched up.
-        names = (
-            common[outer:] if len(common) - outer == len(nest) else [_plain_name(depth + at) for at in range(len(nest))]
-        )
+        spare = len(common) - outer - len(nest)
+        is_matched = spare == 0 or (all_repeat and spare > 0)
+        names = common[-len(nest) :] if is_matched else [_plain_name(depth + at) for at in range(len(nest))]
         for loop, name in zip(nest, names, strict=True):
             loop.axis.var.name = _plain_name(depth + nest.index(loop)) if name == "_" else name
-        name_loops(nest[-1].body, max(outer, len(common)), depth + len(nest))
+        name_loops(nest[-1].body, max(outer, len(common)), depth + len(nest), all_repeat)
 
 
 def _without_allocations(block: Block) -> Block:

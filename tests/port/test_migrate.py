@@ -35,6 +35,7 @@ def   expected( x ):   # Odd spacing, which must stay.
 
 x = np.arange(57, dtype=np.float32).reshape(19, 3)
 """
+SCAN = "(nki.isa.tensor_tensor_scan(stripe, stripe, 1, nl.mod, nl.add), stripe * factor)[1]"
 LAUNCH = "assert (nki.simulate_kernel(scale[3], x) == expected(x)).all()\n"
 SCRIPT = IMPORTS + KERNEL + HOST + LAUNCH
 
@@ -96,7 +97,7 @@ def test_each_launched_shape_gets_a_branch(migrated, cli):
     assert "if x.shape == (10, 3) and x.dtype == nl.float32 and factor == 3:" in text
     cli("run", "new.py")
     Path("new.py").write_text(text + "scale(x[:10])\n")
-    assert "was ported for other arguments" in cli("run", "new.py", status=1).stderr
+    assert "ported for other arguments" in cli("run", "new.py", status=1).stderr
 
 
 @pytest.mark.parametrize(
@@ -160,7 +161,7 @@ def test_tensors_and_constants_inside_arguments_are_checked(migrated, cli):
     assert "\nCOMBINE_CONSTANT = np.array(" in text
     cli("run", "new.py")
     Path("new.py").write_text(text + "combine((ones, ones), Config(op=nl.add))\n")
-    assert "was ported for other arguments" in cli("run", "new.py", status=1).stderr
+    assert "ported for another config" in cli("run", "new.py", status=1).stderr
 
 
 @pytest.mark.parametrize(
@@ -189,7 +190,7 @@ def test_line_endings_and_encoding_are_kept(cli):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (SCRIPT.replace("stripe * factor", "nl.mod(stripe, 200) * factor"), "old.py:14: error[cannot-port]"),
+        (SCRIPT.replace("stripe * factor", SCAN), "old.py:14: error[cannot-port]"),
         (SCRIPT + "scale[2](x)\n", "another grid"),
         (SCRIPT + "print(nl.par_dim(4))\n", "fails at `print(nl.par_dim(4))`"),
         (IMPORTS + KERNEL.replace("factor=2.0", "factor=2.0, hook=print") + HOST + LAUNCH, "`hook` is a builtin"),
@@ -228,6 +229,6 @@ def test_print_and_run_take_a_dialect(cli):
     assert cli("print", "printed.py").stdout == text
     assert "import neuronxcc.nki as nki" in cli("print", "printed.py", "--dialect", "beta1").stdout
     assert cli("run", "--roundtrip", "--dialect", "nki", "old.py").stderr.endswith("1 launches round-tripped\n")
-    Path("old.py").write_text(SCRIPT.replace("stripe * factor", "nl.mod(stripe, 200) * factor"))
+    Path("old.py").write_text(SCRIPT.replace("stripe * factor", SCAN))
     cli("run", "old.py")
     assert "cannot-port" in cli("run", "--dialect", "nki", "old.py", status=1).stderr

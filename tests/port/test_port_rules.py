@@ -242,6 +242,15 @@ def test_division_becomes_a_reciprocal(expression, expected):
     assert "divide=" not in text and "nl.divide" not in text
 
 
+@pytest.mark.parametrize("op", ["mod", "fmod"])
+@pytest.mark.parametrize("divisor", ["7", "-3", "b", "b[:, 0:1]"])
+def test_remainders_of_whole_numbers_are_exact(op, divisor):
+    kernel = returning(f"a, b = nl.load(x), nl.load(y)\nnl.store(out, nl.{op}(a, {divisor}))", parameters="x, y")
+    x = np.random.default_rng(0).integers(-(2**22), 2**22, (64, 256)).astype(np.float32)
+    x[:8], y = values(8, 256), 2 * values(64, 256) + 1
+    assert_array_equal(run_ported(kernel, x, y)[0], getattr(np, op)(x, eval(divisor, {"b": y})))
+
+
 @pytest.mark.parametrize("row", [0, 3, 37])
 def test_one_partition_is_broadcast_explicitly(row):
     x = values(70, 4)
@@ -314,7 +323,7 @@ def test_names_loops_and_lines_survive():
 @pytest.mark.parametrize(
     ("statement", "cause"),
     [
-        ("nl.store(out, nl.mod(tile, 3))", "no `mod`"),
+        ("nl.store(out, nisa.tensor_tensor_scan(tile, tile, 0, nl.mod, nl.add))", "no `mod`"),
         ("nl.store(out[:, 0:6], nisa.bn_stats(tile, mask=p >= f))", "bn_stats: the mask"),
         ("nl.store(out, nl.copy(nisa.nc_matmul(tile[p >= f], tile)))", "nc_matmul: the mask"),
         ("nl.store(out, tile); nl.iterators.sync_program([]) if nl.program_id(0) < 1 else None", "only in some"),

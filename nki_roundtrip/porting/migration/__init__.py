@@ -7,6 +7,7 @@ import linecache
 import os
 import tempfile
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,14 +21,14 @@ from nki_roundtrip.porting.migration.checking import compare
 from nki_roundtrip.porting.migration.editing import Editor
 from nki_roundtrip.porting.migration.reading import UserFile
 from nki_roundtrip.tracing.errors import as_diagnostic
-from penguin_ir import Dialect, KernelError
+from penguin_ir import Dialect, KernelError, walk
 from printer.names import Names
 
 
 class Migration(NamedTuple):
     source: bytes
     agreement: list[tuple[Launch, str]]
-    unported: list[str]  # Kernels that no launch gave arguments to.
+    warnings: list[str]
     script_failure: KernelError | None
 
 
@@ -53,7 +54,16 @@ def migrate(selector: Selector, flags: Flags, folder: Path, line_length: int | N
     new_flags = dataclasses.replace(flags, grid=grid, target=old.launches[0].function.target)
     new = _launches_of(source, selector, new_flags, folder, old)
     agreement = [(before, compare(before, after)) for before, after in zip(old.launches, new, strict=True)]
-    return Migration(source, agreement, editor.unported, old.script_failure)
+    return Migration(source, agreement, list(_warnings(editor, old.launches)), old.script_failure)
+
+
+def _warnings(editor: Editor, launches: list[Launch]) -> Iterator[str]:
+    sources = (statement.source for launch in launches for statement in walk(launch.function.body))
+    inlined = {call.code.co_name for source in sources if source for call in source.stack()}
+    if names := ", ".join(f"`{name}`" for name in editor.unported if name not in inlined):
+        yield f"not launched, so not ported, and now starting with `assert False`: {names}"
+    if editor.drops_timing:
+        yield "today's NKI has no nki.benchmark or nki.profile, so those launches are now plain ones"
 
 
 def _launches_of(source: bytes, selector: Selector, flags: Flags, folder: Path, old: Found) -> list[Launch]:

@@ -69,17 +69,15 @@ def ported_body(launches: Sequence[Launch], comments: Comments, module_names: Na
     variants: dict[tuple[str, ...], Guards] = {}
     for launch in launches:
         guards = Guards(launch)
-        if first_difference(variants.setdefault(tuple(guards.tests), guards).launch.function, launch.function):
+        if first_difference(variants.setdefault(tuple(guards.tests.values()), guards).launch.function, launch.function):
             raise _ambiguous(launch, "like arguments but another grid, target or global variable")
-    name = launches[0].kernel.__name__
     drafts = [draft_for_nki(guards.launch.function) for guards in variants.values()]
     cores, *others = {draft.grid[0].size for draft in drafts}
     if others:
         raise _ambiguous(launches[-1], "one core in one place, and two in another")
-    refusal = literals.string(f"{name} was ported for other arguments")
     lines = [
         "# Ported from Beta 1, and right only for the shapes and constants that are checked here.",
-        f'assert nl.num_programs(0) == {cores}, "launch {name} on {("one core", "two cores")[cores - 1]}"',
+        f'assert nl.num_programs(0) == {cores}, "ported for {("one core", "two cores")[cores - 1]}"',
     ]
     constants = []
     for guards, draft in zip(variants.values(), drafts, strict=True):
@@ -87,11 +85,12 @@ def ported_body(launches: Sequence[Launch], comments: Comments, module_names: Na
         body = codegen.write_body(guards.paths)
         constants += codegen.constants
         if len(variants) == 1:
-            lines += [*(f"assert {test}, {refusal}" for test in guards.tests), "", *body]
+            lines += [f'assert {test}, "ported for another {given}"' for given, test in guards.tests.items()]
+            lines += ["", *body]
         else:
             body += ["return"] * (draft.result is None)
-            lines += [f"if {' and '.join(guards.tests)}:", *(line and f"    {line}" for line in body)]
-    lines += [f"assert False, {refusal}"] * (len(variants) > 1)
+            lines += [f"if {' and '.join(guards.tests.values()) or True}:", *(line and f"    {line}" for line in body)]
+    lines += ['assert False, "ported for other arguments"'] * (len(variants) > 1)
     if line_length:
         lines = black.format_str("\n".join(lines), mode=black.Mode(line_length=line_length - 4)).splitlines()
     return Body(lines, constants, cores)

@@ -24,6 +24,7 @@ class Editor(cst.CSTTransformer):
         self.bodies = bodies
         self.cores = {node.name.value: body.cores for node, body in bodies.items()}  # Of kernels and their aliases.
         self.unported: list[str] = []
+        self.drops_timing = False
         self._written: list[str] = []
         self._wrapped: set[str | None] = set()  # Functions that are made kernels by a call.
 
@@ -40,7 +41,9 @@ class Editor(cst.CSTTransformer):
     def _is_wrapper(self, node: cst.BaseExpression) -> bool:
         """`nki.jit` or `nki.jit(options)`, and their relatives."""
         has_only_options = isinstance(node, cst.Call) and all(arg.keyword or arg.star for arg in node.args)
-        return self._old_name(_called(node) if has_only_options else node) in _WRAPPERS
+        name = self._old_name(_called(node) if has_only_options else node)
+        self.drops_timing |= name in ("benchmark", "profile")
+        return name in _WRAPPERS
 
     def _cores_of(self, node: cst.BaseExpression) -> int | None:
         if isinstance(node, cst.Call) and node.args and self._is_wrapper(node.func):

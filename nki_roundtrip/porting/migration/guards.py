@@ -30,10 +30,10 @@ class Guards:
         bound = inspect.BoundArguments(launch.kernel.__signature__, dict(launch.arguments))
         bound.apply_defaults()
         tensors = iter(launch.function.parameters)
-        self.tests = [
-            " and ".join(self._tests(name, map_tensors(value, name, lambda *_: next(tensors)), 0))
+        self.tests = {
+            name: " and ".join(self._tests(name, map_tensors(value, name, lambda *_: next(tensors)), 0))
             for name, value in bound.arguments.items()
-        ]
+        }
 
     def _tests(self, path: str, value: Any, depth: int) -> Iterator[str]:
         if isinstance(value, Tensor):

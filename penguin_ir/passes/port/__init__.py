@@ -11,7 +11,7 @@ import dataclasses
 
 from penguin_ir.enums import Dialect, ReduceCmd
 from penguin_ir.function import Function, Statement, walk
-from penguin_ir.passes.port import indirection, masks, operands, operators, views
+from penguin_ir.passes.port import division, indirection, masks, operands, operators, views
 from penguin_ir.passes.port.accumulation import explicit_accumulation, start_loop_reductions
 from penguin_ir.passes.port.backwards import draft_for_beta1
 from penguin_ir.passes.port.blocks import blocks_to_lists
@@ -24,7 +24,15 @@ from penguin_ir.passes.port.structure import merge_branches, simplify, without_u
 
 __all__ = ["draft_for_beta1", "draft_for_nki"]
 
-_RULES = (*masks.RULES, *operators.RULES, *indirection.RULES, *views.RULES, *operands.RULES, indirection.sum_by_dma)
+_RULES = (
+    *masks.RULES,
+    *division.RULES,
+    *operators.RULES,
+    *indirection.RULES,
+    *views.RULES,
+    *operands.RULES,
+    indirection.sum_by_dma,
+)
 
 
 def draft_for_nki(function: Function) -> Function:

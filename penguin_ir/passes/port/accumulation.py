@@ -185,7 +185,9 @@ def _candidates(use: Use, depth: int, adding: list[Point]) -> Iterator[Predicate
     for statement, arm in use.path[depth:]:
         if isinstance(statement, If):
             for constraint in (~statement.condition if arm else statement.condition).constraints():
-                yield begun & Predicate.of(constraint.expr - max(abs(constraint.expr.coefficient(v)) for v in progress))
+                step = max((abs(constraint.expr.coefficient(axis.var) * axis.step) for axis in axes), default=0)
+                taken_before = Predicate.of(constraint.expr - step)
+                yield from (taken_before, begun & taken_before)
 
 
 def _place(access: Access) -> tuple[Expr, Expr, int]:

@@ -59,9 +59,13 @@ def expand(block: Block, rules: Sequence[Rule], here: Place) -> Block:
                 made.source = statement.source
             done += [statement] if new is None else expand(new, rules, here)
         elif isinstance(statement, If):
-            body = expand(statement.body, rules, here.under(statement.condition))
-            orelse = statement.orelse and expand(statement.orelse, rules, here.under(~statement.condition))
-            done += [changed(statement, body=body, orelse=orelse)] if body or orelse else []
+            condition = undecided(statement.condition, here.known)
+            if (holds := condition.decided()) is not None:
+                done += expand(statement.body if holds else statement.orelse, rules, here)
+                continue
+            body = expand(statement.body, rules, here.under(condition))
+            orelse = statement.orelse and expand(statement.orelse, rules, here.under(~condition))
+            done += [If(condition, body, orelse, source=statement.source)] if body or orelse else []
         else:
             inside = here.under(statement.axis.domain()) if isinstance(statement, Loop) else here
             done.append(with_blocks(statement, lambda body, inside=inside: expand(body, rules, inside)))  # type: ignore[misc]
@@ -129,9 +133,15 @@ def _window(shape: Shape, axis: int, start: Expr, size: int) -> tuple[list[Expr]
     return position, (*shape[:axis], size, *shape[axis + 1 :])
 
 
-def undecided(predicate: Predicate) -> Predicate:
-    """Without the comparisons that the ranges of their variables settle."""
-    return predicate.map(lambda c: {True: ALWAYS, False: NEVER, None: Predicate([(c,)])}[c.decided()])
+def undecided(predicate: Predicate, known: Sequence[Constraint] = ()) -> Predicate:
+    """Without the comparisons that what is known, or the ranges of their variables, settle."""
+
+    def settled(constraint: Constraint) -> Predicate:
+        gaps = (constraint.expr - other.expr for other in known if not constraint.is_equality)
+        holds = constraint in known or any(gap.bounds()[0] >= 0 for gap in gaps) or constraint.decided()
+        return Predicate([(constraint,)]) if holds is None else ALWAYS if holds else NEVER
+
+    return predicate.map(settled)
 
 
 def partition_group(count: int) -> int:

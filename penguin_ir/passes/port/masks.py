@@ -36,7 +36,7 @@ _MASK_ONLY_THE_RESULT = ir.StreamShuffleInst, ir.IndirectCopy, ir.GetSequenceBou
 def unmask(op: Instruction, place: Place) -> Block | None:
     if op.mask is ALWAYS or op.mask == ALWAYS:
         return None
-    mask = undecided(op.mask)
+    mask = undecided(op.mask, place.known)
     if mask in (ALWAYS, NEVER):
         return [changed(op, mask=ALWAYS)] * (mask == ALWAYS)
     if not mask.tile_axes():

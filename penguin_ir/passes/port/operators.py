@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from penguin_ir import dtypes
 from penguin_ir import instructions as ir
 from penguin_ir.access import Access
 from penguin_ir.affine import ZERO, Expr, TileAxis
 from penguin_ir.enums import LANGUAGE_ONLY_OPS, ALUOpcode, Engine, Memory
 from penguin_ir.function import Alloc, Block
-from penguin_ir.instructions import Instruction, Value
+from penguin_ir.instructions import Instruction
 from penguin_ir.passes.port.building import Place, cannot_port, changed, copy, scratch
 from penguin_ir.passes.port.predication import constant_tile, flag_tile, is_linear
 from penguin_ir.tensor import Tensor
-
-_DIVIDE, _MULTIPLY = ALUOpcode.divide, ALUOpcode.multiply
 
 
 def is_composed(op: Instruction) -> bool:
@@ -25,57 +21,12 @@ def is_composed(op: Instruction) -> bool:
     return isinstance(op, ir.BroadcastPartition | ir.TensorSelect | ir.RandomFillOp)
 
 
-def _reciprocal(value: Value, owner: Access) -> tuple[Block, Value]:
-    if isinstance(value, int | float):
-        with np.errstate(divide="ignore", over="ignore"):
-            return [], float(1 / np.float64(value))
-    block: Block = []
-    if isinstance(value, Expr):
-        alloc, column = scratch(owner, "divisor", dtypes.float32, (owner.partitions, 1))
-        block, value = [alloc, ir.MemsetOp(dst=column, value=value)], column
-    data = value.broadcast((value.partitions, *value.collapsed().shape[1:]))
-    alloc, inverse = scratch(data, "reciprocal", dtypes.float32)
-    return [*block, alloc, ir.ReciprocalOp(dst=inverse, data=data)], inverse.broadcast(value.shape)
-
-
-def divide_by_reciprocal(op: Instruction, place: Place) -> Block | None:
-    if isinstance(op, ir.TensorTensorOp) and op.op is _DIVIDE:
-        block, inverse = _reciprocal(op.data2, op.dst)
-        return [*block, changed(op, op=_MULTIPLY, data2=inverse)]
-    if isinstance(op, ir.TensorScalarPtrOp | ir.TensorScalarCacheReduce) and op.op0 is _DIVIDE:
-        name = "data" if op.reverse0 else "operand0"
-        block, inverse = _reciprocal(getattr(op, name), op.data)
-        return [*block, changed(op, op0=_MULTIPLY, reverse0=False, **{name: inverse})]
-    if isinstance(op, ir.TensorScalarCacheCumulative) and op.op0 is _DIVIDE:
-        block, inverse = _reciprocal(op.imm0, op.src)
-        return [*block, changed(op, op0=_MULTIPLY, imm0=inverse)]
-    if not isinstance(op, ir.TensorScalarPtrOp) or op.op1 is not _DIVIDE:
-        return None
-    assert op.operand1 is not None
-    if not op.reverse1:
-        block, inverse = _reciprocal(op.operand1, op.data)
-        return [*block, changed(op, op1=_MULTIPLY, operand1=inverse)]
-    alloc, divisor = scratch(op.data, "divisor", dtypes.float32)
-    first = ir.TensorScalarPtrOp(dst=divisor, data=op.data, op0=op.op0, operand0=op.operand0, reverse0=op.reverse0)
-    if op.is_scalar_tensor_tensor and isinstance(op.operand1, Access):
-        return [alloc, first, ir.TensorTensorOp(dst=op.dst, data1=op.operand1, data2=divisor, op=_DIVIDE)]
-    return [
-        alloc,
-        first,
-        ir.TensorScalarPtrOp(dst=op.dst, data=divisor, op0=_DIVIDE, operand0=op.operand1, reverse0=True),
-    ]
-
-
 def refuse_missing(op: Instruction, place: Place) -> None:
     if isinstance(op, ir.CustomOp | ir.ExtendedInst):
         raise cannot_port(op, "today's NKI has no custom instructions", "write it with the instructions of nki.isa")
     for name in op.defaults:
         if isinstance(value := getattr(op, name), ALUOpcode) and value in LANGUAGE_ONLY_OPS:
-            fix = (
-                "multiply by a reciprocal"
-                if value is _DIVIDE
-                else "subtract the divisor times nl.floor of the quotient"
-            )
+            fix = f"apply nl.{value.name} on its own, before or after this"
             raise cannot_port(op, f"today's compiler has no `{value.name}` as {name}", fix)
 
 
@@ -141,13 +92,12 @@ def keep_float_arithmetic(op: Instruction, place: Place) -> Block | None:
     is_integer = isinstance(op, ir.TensorScalarPtrOp) and op.data.dtype in (dtypes.int32, dtypes.uint32)
     if not (isinstance(op, ir.TensorScalarPtrOp) and is_integer) or op.is_scalar_tensor_tensor:
         return None
-    is_address = op.op0 in (_MULTIPLY, ALUOpcode.subtract) and isinstance(op.operand0, int | Expr)
+    is_address = op.op0 in (ALUOpcode.multiply, ALUOpcode.subtract) and isinstance(op.operand0, int | Expr)
     is_open = op.engine is Engine.unknown and not op.dst.dtype.is_float
     return [changed(op, engine=Engine.vector)] if is_address and is_open else None
 
 
 RULES = (
-    divide_by_reciprocal,
     refuse_missing,
     atomic_as_dma,
     seed_from_tile,

@@ -8,7 +8,7 @@ from penguin_ir.access import Access
 from penguin_ir.affine import Expr, Var
 from penguin_ir.function import Alloc, Block, DoWhile, Function, If, Loop, Region, Statement, walk
 from penguin_ir.instructions import Instruction
-from penguin_ir.passes.port.building import changed, substituted, undecided, with_blocks
+from penguin_ir.passes.port.building import changed, substituted, with_blocks
 
 
 def simplify(function: Function) -> Function:
@@ -25,10 +25,6 @@ def simplify(function: Function) -> Function:
                 return []
             if axis.trip_count == 1 and axis.var not in placed:
                 return simplified(substituted(statement.body, {axis.var: axis.start}.get))
-        elif isinstance(statement, If):
-            statement = changed(statement, condition=undecided(statement.condition))
-            if (holds := statement.condition.decided()) is not None:
-                return simplified(statement.body if holds else statement.orelse)
         elif isinstance(statement, Region) and not _is_kept(statement):
             return simplified(statement.body)
         if isinstance(statement, Instruction | Alloc | Loop) and statement.hints:
