@@ -22,25 +22,30 @@ Fingerprint = dict[str, Any]
 
 _SUMS = 4
 _PERIOD = 65_521  # A prime, so that no two tiles get the same signs.
+_MARGIN = 16
 _SHORTEST_RUN = 1024
 _MOST_RUNS = 384  # For all outputs together.
 
 
-def take_fingerprints(outputs: Mapping[str, Array], drift: float) -> list[Fingerprint]:
+def take_fingerprints(outputs: Mapping[str, Array], nearby: Mapping[str, Array], drift: float) -> list[Fingerprint]:
+    """`nearby` has the outputs as other rounding leaves them, which must pass with room to spare."""
     size = sum(output.size for output in outputs.values())
     run = max(_SHORTEST_RUN, math.ceil(size / _MOST_RUNS))
-    return [_take(name, output, min(run, output.size), drift) for name, output in outputs.items()]
+    return [_take(name, output, nearby[name], min(run, output.size), drift) for name, output in outputs.items()]
 
 
-def _take(name: str, output: Array, run: int, drift: float) -> Fingerprint:
+def _take(name: str, output: Array, nearby: Array, run: int, drift: float) -> Fingerprint:
     values = tolerances.numbers(output)
     step = tolerances.tolerance_of(output, drift)
     scale = tolerances.typical_size(values) if step else None
     if not step and drift and output.size > _SHORTEST_RUN:
         step = 1.0  # Among many integers that come from floats, another machine rounds a few the other way.
-    allowed = float(f"{min(step, tolerances.MOST_DRIFT) * math.sqrt(run) + 2 * step:.2g}")
+    sums = _sums(values, run, scale)
+    allowed = min(step, tolerances.MOST_DRIFT) * math.sqrt(run) + 2 * step
+    if step and nearby is not output:
+        allowed = max(allowed, _MARGIN * np.abs(_sums(tolerances.numbers(nearby), run, scale) - sums).max())
+    allowed = float(f"{allowed:.2g}")
     digits = math.ceil(1 - math.log10(allowed)) if allowed else 0
-    sums = [[round(total, digits) + 0.0 for total in row] for row in _sums(values, run, scale).tolist()]
     return {
         "name": name,
         "tensor": repr(spec(output.shape, output.dtype)),
@@ -48,7 +53,7 @@ def _take(name: str, output: Array, run: int, drift: float) -> Fingerprint:
         "scale": scale,
         "run": run,
         "allowed": allowed,
-        "sums": " ".join(f"{total:.15g}" for row in sums for total in row),
+        "sums": " ".join(f"{round(total, digits) + 0.0:.15g}" for total in sums.ravel().tolist()),
     }
 
 

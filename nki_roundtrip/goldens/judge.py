@@ -99,8 +99,8 @@ class Judge:
             golden.write(text if verdict.problem else None, None if record == golden.record else record)
             return Verdict(verdict.problem or "its kernel has moved", doubts=verdict.doubts, is_written=True)
         release = self.release or (_release_of(golden) if golden.owner else releases.NEWEST)
-        recipes, outputs = values.first_run(launch, release)
-        fingerprints = take_fingerprints(outputs, drift_of(function))
+        recipes, outputs, nearby = values.first_run(launch, release)
+        fingerprints = take_fingerprints(outputs, nearby, drift_of(function))
         golden.write(text, Record(source, owner.test, releases.spell(release), recipes, fingerprints))
         return Verdict(verdict.problem, doubts=values.doubts_about(outputs, recipes), is_written=True)
 

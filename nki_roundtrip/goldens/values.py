@@ -10,7 +10,7 @@ import numpy as np
 
 from nki_roundtrip.goldens.fingerprint import Fingerprint, compare_fingerprint
 from nki_roundtrip.goldens.inputs import Recipe, choose_recipes, make_inputs, zero_recipes
-from nki_roundtrip.goldens.tolerance import compare_elements, drift_of, is_all_nan, numbers
+from nki_roundtrip.goldens.tolerance import compare_elements, drift_of, is_all_nan, tolerance_of
 from nki_roundtrip.launch import Launch
 from nki_roundtrip.loading.release import Release
 from nki_roundtrip.roundtrip import outputs_of
@@ -18,6 +18,12 @@ from penguin_ir import Function, KernelError
 from penguin_ir.dtypes import Array
 
 Outputs = Mapping[str, Array]
+
+
+class Trial(NamedTuple):
+    recipes: list[Recipe]
+    outputs: Outputs
+    nearby: Outputs  # From inputs that differ in their last bits.
 
 
 class Comparison(NamedTuple):
@@ -34,27 +40,47 @@ def _simulate(function: Function, inputs: Sequence[Array], release: Release) -> 
     return outputs_of(function, inputs, output=lambda text: None, precise_fp=True, nki_version=release)
 
 
-def first_run(launch: Launch, release: Release) -> tuple[list[Recipe], Outputs]:
-    """Finds inputs that suit the kernel: plain ones, unless those make it fail or overflow and closer ones do not."""
+def first_run(launch: Launch, release: Release) -> Trial:
+    """Finds inputs that suit the kernel: plain ones, unless it does better on those closer to its script's."""
     function, tensors = launch.function, launch.seeded_if_blank().trace.tensors
-    runs: list[tuple[int, list[Recipe], Outputs]] = []
+    trials: list[tuple[tuple[int, bool], Trial]] = []
     for closely in (False, True):
         with contextlib.suppress(KernelError):
-            recipes = choose_recipes(function, tensors, closely)
-            outputs = run(function, recipes, release)
-            if not (spoilt := _count_not_finite(outputs)):
-                return recipes, outputs
-            runs.append((spoilt, recipes, outputs))
-    if runs:
-        return min(runs, key=lambda each: each[0])[1:]
+            trial = _try(function, choose_recipes(function, tensors, closely), release)
+            if not any(flaws := _flaws(trial, drift_of(function))):
+                return trial
+            trials.append((flaws, trial))
+    if trials:
+        return min(trials, key=lambda each: each[0])[1]
     # Say, indices are packed into the bits of a large float tensor. A kernel that is at fault fails here too.
     _simulate(function, launch.input_arrays(), release)
-    recipes = zero_recipes(function)
-    return recipes, run(function, recipes, release)
+    return _try(function, zero_recipes(function), release)
 
 
-def _count_not_finite(outputs: Outputs) -> int:
-    return sum(output.size - int(np.isfinite(numbers(output)).sum()) for output in outputs.values())
+def _try(function: Function, recipes: list[Recipe], release: Release) -> Trial:
+    inputs = make_inputs(function, recipes)
+    outputs = nearby = _simulate(function, inputs, release)
+    if any(array.dtype == np.float32 for array in inputs):
+        with contextlib.suppress(KernelError):  # The last bits may be those of an index.
+            nearby = _simulate(function, list(map(_nudged, inputs)), release)
+    return Trial(recipes, outputs, nearby)
+
+
+def _nudged(array: Array) -> Array:
+    """With the last bit of each float32 fraction flipped, which stands in for another machine's rounding."""
+    if array.dtype != np.float32:
+        return array
+    is_fraction = np.isfinite(array) & (np.rint(array) != array)
+    return np.asarray(array.view(np.uint32) ^ is_fraction).view(np.float32)
+
+
+def _flaws(trial: Trial, drift: float) -> tuple[int, bool]:
+    """How many values are not finite, and whether rounding alone moves them, as in a system that is near singular."""
+    pairs = [
+        pair for pair in zip(trial.outputs.values(), trial.nearby.values(), strict=True) if tolerance_of(pair[0], 0)
+    ]
+    spoilt = sum(output.size - int(np.isfinite(output).sum()) for output, _ in pairs)
+    return spoilt, not all(compare_elements(output, nearby, drift)[0] for output, nearby in pairs)
 
 
 def doubts_about(outputs: Outputs, recipes: Sequence[Recipe] = ()) -> list[str]:

@@ -177,6 +177,12 @@ def test_a_kernel_that_needs_its_scripts_range_gets_it(cli, write):
     cli("golden", "k.py")
 
 
+def test_a_solver_keeps_its_scripts_well_conditioned_matrix(cli, write, pytestconfig):
+    write((pytestconfig.rootpath / "golden/kernels/beta1/conjugate_gradient.py").read_text())
+    cli("golden", "k.py", "--update")
+    assert json.loads(Path("golden/k.conjugate_gradient.golden.json").read_text())["inputs"][0]["kind"] == "stored"
+
+
 def test_a_kernel_that_runs_only_on_its_scripts_values_is_still_pinned(cli, write):
     script = GATHER.replace("1000,", "nl.load(less[rows, :]),").replace("(table, picks)", "(table, picks, less)")
     write(script + "less = np.random.randint(0, 2**20, (2**15, 1), np.int32)\ngather(table, less + 7, less)")

@@ -19,7 +19,7 @@ TILE, OTHER_TILE = np.s_[128:160, 64:128], np.s_[128:160, 192:256]
 
 def verdicts(old, new, drift=1e-4):
     """By the record, and element by element."""
-    (stored,) = take_fingerprints({"out": old}, drift)
+    (stored,) = take_fingerprints({"out": old}, {"out": old}, drift)
     return compare_fingerprint(stored, new)[0], compare_elements(old, new, drift)[0]
 
 
@@ -76,11 +76,18 @@ def test_integers_are_exact_unless_many_come_from_floats():
     assert verdicts(old, new) == (True, False)
 
 
+def test_a_kernel_that_magnifies_rounding_gets_room_for_it():
+    here, nearby, elsewhere = (EXACT[:8] + EXACT[start : start + 8] * 1e-3 for start in (8, 16, 24))
+    assert verdicts(here, elsewhere) == (False, False)
+    (stored,) = take_fingerprints({"out": here}, {"out": nearby}, 0)
+    assert compare_fingerprint(stored, elsewhere)[0] and not compare_fingerprint(stored, -here)[0]
+
+
 def test_a_failure_says_where():
     new = EXACT.copy()
     new[TILE] += 100
     assert "2048 of 1048576 elements moved, from [128, 64] to [159, 127]" in compare_elements(EXACT, new, 0)[1]
-    (stored,) = take_fingerprints({"out": EXACT}, 0)
+    (stored,) = take_fingerprints({"out": EXACT}, {"out": EXACT}, 0)
     assert "between [128, 16] and [160, 19]" in compare_fingerprint(stored, new)[1]  # Runs of 2,731 elements.
 
 
@@ -89,7 +96,7 @@ def test_the_record_of_64_large_tensors_is_under_64_kib():
     inputs = [random.integers(0, 2**31, size, np.int32) for size in [5000, 200, 100_000, 100_000] * 8]
     outputs = {f"output_{n}": random.integers(2**30, 2**31, 50_000, np.int32) for n in range(32)}
     recipes = choose_recipes(taking(*inputs), inputs, closely=True)
-    assert len(Record("k.py", None, "0.7", recipes, take_fingerprints(outputs, 0)).to_text()) < 64 * 1024
+    assert len(Record("k.py", None, "0.7", recipes, take_fingerprints(outputs, outputs, 0)).to_text()) < 64 * 1024
 
 
 def test_the_random_stream_is_pcg64s():
