@@ -24,6 +24,7 @@ class Place(NamedTuple):
     """Where an instruction stands."""
 
     target: Target
+    carries_sums: bool = False  # Whether some instruction of the kernel goes on from an engine's accumulators.
     known: tuple[Constraint, ...] = ()  # Some of what the branches and loops around it guarantee.
 
     def under(self, condition: Predicate) -> Place:
@@ -48,9 +49,8 @@ def with_blocks(statement: S, change: Callable[[Block], Block]) -> S:
     return changed(statement, **blocks) if blocks else statement
 
 
-def expand(block: Block, rules: Sequence[Rule], place: Place | Target) -> Block:
+def expand(block: Block, rules: Sequence[Rule], here: Place) -> Block:
     """Replaces each instruction by what the first rule to take it gives, and so on until no rule does."""
-    here = Place(place) if isinstance(place, Target) else place
     done: Block = []
     for statement in block:
         if isinstance(statement, Instruction):
@@ -59,9 +59,13 @@ def expand(block: Block, rules: Sequence[Rule], place: Place | Target) -> Block:
                 made.source = statement.source
             done += [statement] if new is None else expand(new, rules, here)
         elif isinstance(statement, If):
-            body = expand(statement.body, rules, here.under(statement.condition))
-            orelse = statement.orelse and expand(statement.orelse, rules, here.under(~statement.condition))
-            done += [changed(statement, body=body, orelse=orelse)] if body or orelse else []
+            condition = undecided(statement.condition, here.known)
+            if (holds := condition.decided()) is not None:
+                done += expand(statement.body if holds else statement.orelse, rules, here)
+                continue
+            body = expand(statement.body, rules, here.under(condition))
+            orelse = statement.orelse and expand(statement.orelse, rules, here.under(~condition))
+            done += [If(condition, body, orelse, source=statement.source)] if body or orelse else []
         else:
             inside = here.under(statement.axis.domain()) if isinstance(statement, Loop) else here
             done.append(with_blocks(statement, lambda body, inside=inside: expand(body, rules, inside)))  # type: ignore[misc]
@@ -98,7 +102,7 @@ def skips(op: Instruction) -> bool:
 
 
 def is_dma(op: Instruction) -> bool:
-    return isinstance(op, ir.DMACopyOp | ir.DMATransposeCopy | ir.AtomicRMWOp)
+    return isinstance(op, ir.DMACopyOp | ir.DMATransposeCopy | ir.AtomicRMWOp | ir.DMAComputeOp)
 
 
 def narrowed(op: Instruction, axis: int, start: Expr, size: int) -> Instruction:
@@ -129,9 +133,29 @@ def _window(shape: Shape, axis: int, start: Expr, size: int) -> tuple[list[Expr]
     return position, (*shape[:axis], size, *shape[axis + 1 :])
 
 
-def undecided(predicate: Predicate) -> Predicate:
-    """Without the comparisons that the ranges of their variables settle."""
-    return predicate.map(lambda c: {True: ALWAYS, False: NEVER, None: Predicate([(c,)])}[c.decided()])
+def undecided(predicate: Predicate, known: Sequence[Constraint] = ()) -> Predicate:
+    """Without the comparisons that what is known, or the ranges of their variables, settle."""
+
+    def settled(constraint: Constraint) -> Predicate:
+        gaps = (constraint.expr - other.expr for other in known if not constraint.is_equality)
+        holds = constraint in known or any(gap.bounds()[0] >= 0 for gap in gaps) or constraint.decided()
+        return Predicate([(constraint,)]) if holds is None else ALWAYS if holds else NEVER
+
+    return predicate.map(settled)
+
+
+def partition_group(count: int) -> int:
+    """An engine that works on this many partitions starts only at a multiple of what this gives."""
+    return 32 if count <= 32 else 64 if count <= 64 else 128
+
+
+def control_variables(statement: Statement) -> list[Var]:
+    """The variables that the statement itself mentions, other than in an index."""
+    if isinstance(statement, If):
+        return list(statement.condition.variables())
+    if isinstance(statement, Loop):
+        return [*statement.axis.start.variables(), *statement.axis.stop.variables()]
+    return list(statement.scalar_variables()) if isinstance(statement, Instruction) else []
 
 
 def counted_loop(name: str, count: int) -> Loop:
