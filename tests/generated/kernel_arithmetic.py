@@ -28,10 +28,8 @@ class Arithmetic(Movement):
             self.scopes[-1].tensors.append(tensor)
 
     def bitwise(self, shape):
-        dtypes, op = (
-            [self.pick(["int32", "uint16", "uint8"])],
-            self.operator(["bitwise_and", "bitwise_or", "bitwise_xor"]),
-        )
+        dtypes = [self.pick(["int32", "uint16", "uint8"])]
+        op = self.operator(["bitwise_and", "bitwise_or", "bitwise_xor"])
         operands = {"data1": self.operand(shape, dtypes), "data2": self.operand(shape, dtypes)}
         self.compute(shape, "nisa.tensor_tensor", dtypes, **operands, op=op)
 
@@ -70,15 +68,8 @@ class Arithmetic(Movement):
         elif self.chance(0.2):
             self.compute((1, shape[1]), "nisa.tensor_partition_reduce", op=self.operator(FOLDS[:3]), data=data)
         else:
-            self.compute(
-                (shape[0], 1),
-                "nisa.tensor_reduce",
-                op=op,
-                data=data,
-                axis=1,
-                negate=self.chance(0.2),
-                **self.mask(shape),
-            )
+            options = {"negate": self.chance(0.2), **self.mask(shape)}
+            self.compute((shape[0], 1), "nisa.tensor_reduce", op=op, data=data, axis=1, **options)
 
     def scan(self, shape):
         tiles = {"data0": self.operand(shape), "data1": self.operand(shape), "initial": self.pick([0.0, 1.0])}

@@ -66,14 +66,8 @@ class Movement(Writer):
     def load(self, shape, dtypes=None, is_new=False):
         src = self.in_hbm(shape, dtypes)
         dtypes = [src.dtype] if self.chance(0.9) else dtypes
-        return self.compute(
-            shape,
-            self.load_name,
-            dtypes,
-            is_new or self.chance(0.7),
-            src=src,
-            **self.mask(shape) if self.chance(0.3) else {},
-        )
+        is_new, mask = is_new or self.chance(0.7), self.mask(shape) if self.chance(0.3) else {}
+        return self.compute(shape, self.load_name, dtypes, is_new, src=src, **mask)
 
     def store_to(self, dst, src, **mask):
         self.write(
