@@ -18,6 +18,7 @@ from penguin_ir.lint import Finding, lint
 from penguin_ir.lint.findings import reported
 from simulator.hazards import Hazards
 
+_RUN_TIME_FAULTS = ("tensor-access-out-of-bound", "deadlock")
 _CANNOT_SIMULATE = ("no-simulation-callback", "limit-exceeded")
 # The tracer refuses the plainest cases of two rules, under the names that AWS gives them.
 _SAME_FAULT = {
@@ -38,11 +39,17 @@ def lint_file(selector: Selector, flags: Flags, with_values: bool) -> list[Findi
     findings = [*(as_finding(broken.error) for broken in found.broken), *_salvaged(salvage)]
     findings += _traced(found.launches, with_values)
     if failure := found.script_failure:
-        message = f"the script stopped here, so any later launch was not checked: {failure.message}"
-        stopped = KernelError("partly-checked", message, failure.fix, failure.source, failure.place)
-        if not any((other.code, other.location) == (failure.code, failure.location) for other in findings):
-            findings.append(Finding("warning", stopped))
+        is_known = any((other.code, other.location) == (failure.code, failure.location) for other in findings)
+        findings += [] if is_known else [_script_failure(failure)]
     return reported(findings)
+
+
+def _script_failure(failure: KernelError) -> Finding:
+    """A script that uses a kernel's result has it simulated, and may so meet a fault that needs values."""
+    if failure.code in _RUN_TIME_FAULTS:
+        return Finding("error", failure)
+    message = f"the script stopped here, so any later launch was not checked: {failure.message}"
+    return Finding("warning", KernelError("partly-checked", message, failure.fix, failure.source, failure.place))
 
 
 def as_finding(error: Exception) -> Finding:

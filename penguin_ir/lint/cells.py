@@ -28,7 +28,7 @@ class Cases(NamedTuple):
 
     @staticmethod
     def of(touch: Touch, times: Array) -> Cases:
-        used = {*touch.access.variables(), *touch.mask.variables()} if touch.is_located else ()
+        used = {*touch.access.variables(), *touch.mask.variables()}
         levels = [level for level in touch.site.levels if level.var in used]
         if not levels:
             return Cases({}, 1, np.zeros(times.shape, np.int64))
@@ -71,6 +71,11 @@ class Cells:
         cell, rest = divmod(int(self._cell_of_piece[piece]), self.sampling)
         return None if rest else cell
 
+    def sizes(self) -> Array:
+        """How many bytes each cell has."""
+        lengths = np.diff(self._cuts, append=self._size) * self._row_step
+        return np.bincount(self._cell_of_piece, lengths)[:: self.sampling]
+
     def corners(self, cell: int) -> list[int]:
         """The ends of a cell's first and last rows. Later instructions may treat them differently."""
         pieces = np.flatnonzero(self._cell_of_piece == cell * self.sampling)
@@ -92,7 +97,7 @@ class Cells:
 
 
 def _is_everywhere(touch: Touch) -> bool:
-    return not touch.is_located or (touch.mask == ALWAYS and touch.access.is_all_in_order)
+    return touch.mask == ALWAYS and touch.access.is_all_in_order
 
 
 def _alike_rows(tensor: Tensor, touches: list[tuple[Touch, Cases]]) -> tuple[int, int]:

@@ -18,7 +18,7 @@ from penguin_ir.lint.barriers import Barriers
 from penguin_ir.lint.cells import Cells
 from penguin_ir.lint.findings import when
 from penguin_ir.lint.stretches import TooLargeError
-from penguin_ir.lint.touches import Touch, touches_by_tensor
+from penguin_ir.lint.touches import Touch, anywhere, touches_by_tensor
 from penguin_ir.tensor import Tensor
 
 # How many events a tensor may have: a share of what is left for the kernel, which bounds time and memory.
@@ -49,8 +49,9 @@ class Unrolled:
         self.outputs = {access.tensor for access in results}
         caller = Site(Statement(), (), self.timeline.length, ALWAYS)
         for access in results:
-            is_located = not access.indirect and all(isinstance(var, TileAxis) for var in access.variables())
-            self.touches[access.tensor].append(Touch(caller, "result", access, ALWAYS, False, is_located, is_located))
+            touch = Touch(caller, "result", access, ALWAYS, False, True)
+            is_fixed = not access.indirect and all(isinstance(var, TileAxis) for var in access.variables())
+            self.touches[access.tensor].append(touch if is_fixed else anywhere(touch, Access.whole(access.tensor)))
         self.histories: dict[Tensor, History] = {}
         self.too_large: list[Tensor] = []
         left = _MOST_EVENTS

@@ -83,6 +83,7 @@ class _Links:
         self.last_write = history.previous(history.is_write)
         self.last_overwrite = history.previous(history.is_write & ~self.reduces)
         self.next_write = history.following(history.is_write)
+        self.next_overwrite = history.following(history.is_write & ~self.reduces)
 
     def carried_by(self, loop: Loop, levels: tuple[Level, ...]) -> list[Finding]:
         history, depth = self.history, len(levels)
@@ -101,12 +102,14 @@ class _Links:
         is_own = in_same_run(self.last_overwrite) & (iteration[self.last_overwrite] == iteration)
         read_after = history.following(~history.is_write & ~is_inside)
         is_last = (self.next_write < 0) | (read_after < self.next_write)
-        kinds = {
-            "reads {} after {} wrote it": (self.last_write, is_use),
-            "reads {} before {} overwrites it": (self.next_write, ~history.is_write & ~is_own),
-            "overwrites {} after {} wrote it": (self.last_write, ~is_use & is_last & (read_after >= 0)),
-        }
-        for wording, (other, applies) in kinds.items():
+        final_overwrite = history.following(~is_use & ~in_same_run(self.next_overwrite))
+        kinds = [
+            ("reads {} after {} wrote it", self.last_write, is_use),
+            ("reads {} before {} overwrites it", self.next_write, ~history.is_write & ~is_own),
+            ("reads {} before {} overwrites it", final_overwrite, is_use & ~is_own),
+            ("overwrites {} after {} wrote it", self.last_write, ~is_use & is_last & (read_after >= 0)),
+        ]
+        for wording, other, applies in kinds:
             if events := list(history.firsts(applies & crosses(other))):
                 return [self._finding(loop, wording, event, int(other[event])) for event in events]
         return []

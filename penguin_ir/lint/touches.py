@@ -47,7 +47,7 @@ class Touch(NamedTuple):
     mask: Predicate  # Over the access's own axes.
     is_write: bool
     is_certain: bool  # Otherwise it touches these elements at most.
-    is_located: bool = True  # Otherwise it may be anywhere in the tensor.
+    is_located: bool = True  # Otherwise values choose its place, and `access` is all that it might reach.
 
 
 def touches_by_tensor(function: Function, timeline: Timeline) -> dict[Tensor, list[Touch]]:
@@ -56,10 +56,28 @@ def touches_by_tensor(function: Function, timeline: Timeline) -> dict[Tensor, li
     found: dict[Tensor, list[Touch]] = defaultdict(list)
     for site in timeline.sites:
         for touch in touches_of(site):
-            if touch.access.indirect or (run_time and _depends_on(touch, run_time)):
-                touch = touch._replace(is_certain=False, is_located=False)
+            if run_time and _depends_on(touch, run_time):
+                touch = anywhere(touch, Access.whole(touch.access.tensor))
+            elif touch.access.indirect:
+                touch = anywhere(touch, _reach(touch.access))
             found[touch.access.tensor].append(touch)
     return found
+
+
+def anywhere(touch: Touch, reach: Access) -> Touch:
+    return touch._replace(access=reach, mask=ALWAYS, is_certain=False, is_located=False)
+
+
+def _reach(access: Access) -> Access:
+    """A box around all that an access could touch, whatever its run-time indices are."""
+    chosen, ranges = dict(access.indirect), []
+    for dim, (expr, size) in enumerate(zip(access.index, access.dims, strict=True)):
+        low, high = expr.bounds()
+        if dim in chosen:  # Counts of a stride are never negative, and other indices may be.
+            low, high = low if access.indirect_stride else 0, size - 1
+        ranges.append(range(min(max(low, 0), size - 1), max(min(high, size - 1), 0) + 1))
+    index = tuple(tile_index(dim, len(own)) + own.start for dim, own in enumerate(ranges))
+    return Access(access.tensor, access.dtype, access.dims, index, tuple(map(len, ranges)))
 
 
 def _depends_on(touch: Touch, variables: set[Var]) -> bool:
