@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import io
 import linecache
 import os
 import sys
@@ -11,6 +12,7 @@ from contextlib import chdir, contextmanager, redirect_stdout
 from importlib.util import decode_source
 from pathlib import Path
 from types import CodeType, ModuleType
+from typing import Any
 
 from nki_roundtrip import hook
 from nki_roundtrip.loading import namesakes
@@ -94,7 +96,7 @@ def _read(file: str) -> bytes:
 def _read_pipe(file: str) -> bytes:
     """A pipe can be read only once, and tracing and messages need its lines too."""
     source = Path(file).read_bytes()
-    linecache.cache[file] = len(source), None, decode_source(source).splitlines(keepends=True), file
+    linecache.cache[file] = len(source), None, io.StringIO(decode_source(source)).readlines(), file
     return source
 
 
@@ -109,6 +111,25 @@ def _compiled(file: str) -> CodeType:
     return compile(source, file, "exec", dont_inherit=True)
 
 
+class _LentStream(io.RawIOBase):
+    """Standard error for a script to wrap or close, neither of which may close ours."""
+
+    name = "<stdout>"
+
+    def __init__(self) -> None:
+        self.ours = sys.stderr
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 1
+
+    def write(self, data: Any) -> int:
+        self.ours.write(bytes(data).decode(errors="replace"))
+        return len(data)
+
+
 @contextmanager
 def output_to_stderr() -> Iterator[None]:
     """Keeps standard output for our result, even from a script's subprocesses and C libraries."""
@@ -116,7 +137,7 @@ def output_to_stderr() -> Iterator[None]:
     saved = os.dup(1)
     os.dup2(2, 1)
     try:
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(io.TextIOWrapper(_LentStream(), "utf-8", "backslashreplace", write_through=True)):
             yield
     finally:
         sys.stdout.flush()

@@ -64,4 +64,8 @@ def as_diagnostic(error: BaseException) -> KernelError | None:
 def _fix_for(error: BaseException) -> str:
     if isinstance(error, AttributeError) and error.name in ("shape", "dtype") and type(error.obj) in (list, tuple):
         return "pass an array here; on the command line, a tensor is written as in float32[128,512]"
+    if isinstance(error, ModuleNotFoundError):
+        return "install it, or put the folder that holds it on PYTHONPATH"
+    if isinstance(error, ImportError) and "relative import" in str(error):
+        return "put an __init__.py in each folder of the package"
     return "pass arguments for which this holds" if isinstance(error, AssertionError) else ""

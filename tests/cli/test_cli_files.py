@@ -71,6 +71,21 @@ def test_a_kernel_need_not_stand_at_the_top_of_its_file(cli, write, wrapped, fla
     assert cli("print", "other.py::scale", *flags).stdout == cli("print", "k.py").stdout
 
 
+@pytest.mark.parametrize(
+    "line", ["sys.stdout = io.TextIOWrapper(sys.stdout.buffer, 'utf-8')\nprint('é')", "print('é')\nsys.stdout.close()"]
+)
+def test_a_script_may_wrap_or_close_its_standard_output(cli, write, line):
+    write(script(SCALE, X, "import io, sys", line, "scale(x)"))
+    result = cli("check", "k.py")
+    assert result.stdout.startswith("ok ") and result.stderr == "é\n1 passed, 0 failed\n"
+
+
+@pytest.mark.parametrize(("line", "fix"), [("from . import sibling", "__init__.py"), ("import folder", "PYTHONPATH")])
+def test_an_import_that_python_could_not_resolve_either(cli, write, line, fix):
+    write(script(line, SCALE), "folder/k.py")
+    assert fix in cli("print", "folder/k.py", status=1).stderr
+
+
 def test_a_dash_is_standard_output(cli, write):
     write(LAUNCHING)
     assert cli("print", "k.py", "-o", "-").stdout == cli("print", "k.py").stdout

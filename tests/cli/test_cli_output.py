@@ -112,7 +112,7 @@ def test_a_scripts_subprocess_stays_off_standard_output(cli, python, write):
 
 @pytest.mark.parametrize("command", ["print", "run"])
 def test_a_closed_pipe_ends_quietly(python, write, command):
-    write(script(SCALE, X, "import sys\nscale(x)\nif sys.stdout is not sys.stderr:\n print('result')"))
+    write(script(SCALE, X, "scale(x)", "print('result')" * (command == "run")))
     reader, writer = os.pipe()
     os.close(reader)
     done = python("-m", "nki_roundtrip", command, "k.py", stdout=writer)
