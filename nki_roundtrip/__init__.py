@@ -21,6 +21,7 @@ __all__ = [
     "from_source",
     "install",
     "lint",
+    "port",
     "register_callback",
     "simulate",
     "spec",

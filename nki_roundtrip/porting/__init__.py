@@ -33,5 +33,6 @@ def port(function: Function, dialect: Dialect) -> Function:
 
 
 def _origin(draft: Draft, source: Source | None) -> Source | None:
-    """A list's tiles are made two lines below its first."""
-    return source and next((draft.sources[at] for at in (source.line, source.line - 2) if at in draft.sources), None)
+    """A statement may take several lines, of which the first is listed."""
+    lines = range(source.line, 0, -1) if source else ()
+    return next((draft.sources[line] for line in lines if line in draft.sources), None)

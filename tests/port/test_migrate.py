@@ -232,3 +232,9 @@ def test_print_and_run_take_a_dialect(cli):
     Path("old.py").write_text(SCRIPT.replace("stripe * factor", SCAN))
     cli("run", "old.py")
     assert "cannot-port" in cli("run", "--dialect", "nki", "old.py", status=1).stderr
+
+
+def test_the_docs_show_what_the_example_becomes(migrated):
+    root = Path(__file__).parents[2]
+    shown = (root / "docs/porting.md").read_text(encoding="utf-8").split("```python\n")[1].split("```")[0]
+    assert shown in migrated((root / "examples/masked_add.py").read_text(encoding="utf-8"))
