@@ -13,7 +13,7 @@ from nki_roundtrip.cli import options
 from nki_roundtrip.cli.diff import echo_lines
 from nki_roundtrip.cli.reporting import USER_ERROR, report, warn
 from nki_roundtrip.goldens.judge import Judge
-from nki_roundtrip.goldens.slots import assign_goldens
+from nki_roundtrip.goldens.slots import Slots
 from nki_roundtrip.goldens.store import Golden, Owner, goldens_in, is_golden
 from nki_roundtrip.launch import Launch
 from nki_roundtrip.loading import release
@@ -76,10 +76,10 @@ class _Run:
         self.counts: Counter[str] = Counter()
         self.status = 0
         self.claimed: set[Path] = set()
-        self.known: set[Path] = set()
+        goldens = list(goldens_in(folder))
+        self.slots = Slots(goldens)
         self.by_source: dict[Path, list[Golden]] = defaultdict(list)
-        for each in goldens_in(folder):
-            self.known.add(each.module)
+        for each in goldens:
             if (owner := each.owner) and owner.test is None:
                 self.by_source[owner.source].append(each)
 
@@ -135,7 +135,7 @@ class _Run:
         folder = self.folder / source.parent.relative_to(root)
         for name, launches in by_name.items():
             stem = name if name == source.stem else f"{source.stem}.{name}"
-            goldens = assign_goldens([launch.function for launch in launches], folder, stem, self.known)
+            goldens = self.slots.assign([launch.function for launch in launches], folder, stem)
             for launch, assigned in zip(launches, goldens, strict=True):
                 self._judge(f"{selector.path}::{options.describe(launch)}", launch, assigned, Owner(source))
         for kernel, failure in found.broken:
@@ -150,7 +150,6 @@ class _Run:
             self._fail(title, error)
             return
         if verdict.is_written:
-            self.known.add(assigned.module)
             self._note("written", f"wrote {assigned.module}: {verdict.problem}")
         elif verdict.passes:
             self._note("passed", f"ok   {title}")

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from nki_roundtrip.goldens.inputs import signatures
@@ -11,25 +12,30 @@ from nki_roundtrip.goldens.store import Golden
 from penguin_ir import Function, KernelError, first_difference
 
 
-def assign_goldens(functions: Sequence[Function], folder: Path, name: str, known: set[Path]) -> list[Golden]:
-    """By content before order, so that adding, removing or reordering a launch leaves the others their goldens."""
+class Slots:
+    """The goldens in a folder, by the name that they share apart from a launch's number."""
 
-    def numbered(number: int) -> Golden:
-        return Golden.named(folder, name, number)
+    def __init__(self, goldens: Iterable[Golden]) -> None:
+        self.numbers: dict[Path, set[int]] = defaultdict(set)
+        for golden in goldens:
+            stem, _, number = golden.module.stem.rpartition("-")
+            self.numbers[golden.module].add(1)
+            if number.isdecimal():
+                self.numbers[golden.module.with_name(f"{stem}.py")].add(int(number))
 
-    stem = numbered(1).module.stem
-    suffixes = (path.stem.removeprefix(f"{stem}-") for path in known if path.parent == folder)
-    numbers = sorted({1, *(int(suffix) for suffix in suffixes if suffix.isdecimal())})
-    free = [golden for golden in map(numbered, numbers) if golden.module in known]
-    assigned: dict[Function, Golden] = {}
-    for fits in (_is_same, _has_same_arguments, None):
-        for function in functions:
-            fitting = (golden for golden in free if fits is None or _holds(fits, golden, function))
-            if function not in assigned and (golden := next(fitting, None)):
-                assigned[function] = golden
-                free.remove(golden)
-    unused = (golden for golden in map(numbered, itertools.count(1)) if golden.module not in known)
-    return [assigned.get(function) or next(unused) for function in functions]
+    def assign(self, functions: Sequence[Function], folder: Path, name: str) -> list[Golden]:
+        """By content before order, so that adding, removing or reordering a launch leaves the others their goldens."""
+        taken = self.numbers[Golden.named(folder, name).module]
+        free = [Golden.named(folder, name, number) for number in sorted(taken)]
+        assigned: dict[Function, Golden] = {}
+        for fits in (_is_same, _has_same_arguments, None):
+            for function in functions:
+                fitting = (golden for golden in free if fits is None or _holds(fits, golden, function))
+                if function not in assigned and (golden := next(fitting, None)):
+                    assigned[function] = golden
+                    free.remove(golden)
+        unused = (Golden.named(folder, name, number) for number in itertools.count(1) if number not in taken)
+        return [assigned.get(function) or next(unused) for function in functions]
 
 
 def _holds(fits: Callable[[Function, Function], bool], golden: Golden, function: Function) -> bool:
