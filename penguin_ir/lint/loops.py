@@ -7,17 +7,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from penguin_ir import instructions as ir
-from penguin_ir.access import Access
 from penguin_ir.analysis.timeline import Level
 from penguin_ir.dtypes import Array
-from penguin_ir.enums import REDUCTION_OPS, ALUOpcode, AxisType, Dialect, ReduceCmd
-from penguin_ir.function import Alloc, Directive, Function, Loop, Region, Statement, walk
-from penguin_ir.instructions import Instruction, Value
+from penguin_ir.enums import AxisType, Dialect, ReduceCmd
+from penguin_ir.function import Alloc, Directive, Function, Loop, Region, walk
+from penguin_ir.instructions import Instruction
 from penguin_ir.lint.findings import Finding, finding, place_of
 from penguin_ir.lint.history import History, Unrolled, iteration_start
-from penguin_ir.lint.touches import Touch
+from penguin_ir.lint.reductions import reductions
 
-_COPIES = (ir.TensorCopyOp, ir.DMACopyOp)
 _IN_ORDER = Directive("no_reorder")
 
 
@@ -76,8 +74,10 @@ class _Links:
 
     def __init__(self, kernel: Unrolled, history: History) -> None:
         self.history = history
-        reductions = _reductions(kernel, history)
-        self.reduces = history.where(lambda touch: (touch.site.statement, touch.access) in reductions)
+        found = reductions(kernel, history.tensor)
+        operators = (found.get((touch.site.statement, touch.access)) for touch in history.touches)
+        self.operator = np.array([operator.value if operator else 0 for operator in operators], int)[history.touch]
+        self.reduces = self.operator > 0
         self.is_located = history.where(lambda touch: touch.is_located)
         self.is_certain = history.where(lambda touch: touch.is_certain)
         self.last_write = history.previous(history.is_write)
@@ -94,7 +94,8 @@ class _Links:
             return np.asarray((other >= 0) & is_inside & is_inside[other] & (run[other] == run))
 
         def crosses(other: Array) -> Array:
-            is_exempt = (self.reduces & self.reduces[other]) | ~self.is_located | ~self.is_located[other]
+            commutes = self.reduces & (self.operator == self.operator[other])
+            is_exempt = commutes | ~self.is_located | ~self.is_located[other]
             return np.asarray(in_same_run(other) & (iteration[other] != iteration) & ~is_exempt)
 
         is_use = ~history.is_write | self.reduces
@@ -130,63 +131,3 @@ class _Links:
             f"use nl.sequential_range for `{var.name}`, or give each iteration its own part of `{name}`",
             name,
         )
-
-
-def _reductions(kernel: Unrolled, history: History) -> set[tuple[Statement, Access]]:
-    """The reads and writes that only fold a term into the tensor, so that their order does not matter."""
-    found: set[tuple[Statement, Access]] = set()
-    for touch in history.touches:
-        op = touch.site.statement
-        if touch.is_write and isinstance(op, Instruction):
-            is_running_total = touch.role == "reduce_res" and vars(op)["reduce_cmd"] is ReduceCmd.reduce
-            reader = op if op.combiner or is_running_total else _reader(kernel, op, touch.access, folds=0)
-            if reader is not None:
-                found |= {(op, touch.access), *((reader, a) for a in reader.read() if _is_same(a, touch.access))}
-    return found
-
-
-def _reader(kernel: Unrolled, op: Instruction, total: Access, folds: int) -> Instruction | None:
-    """The instruction that reads `total`, if `op` gives its old value folded with others, copies aside."""
-    if isinstance(op, _COPIES):
-        inputs = [op.src]
-    elif (inputs := _folded_inputs(op)) and folds < 2:
-        folds += 1
-    else:
-        return None
-    for access in inputs:
-        if _is_same(access, total):
-            return op if folds else None
-        writers = [touch for touch in kernel.touches[access.tensor] if touch.is_write]
-        if _is_temporary(kernel, access, writers, op):
-            writer = writers[0].site.statement
-            assert isinstance(writer, Instruction)
-            if reader := _reader(kernel, writer, total, folds):
-                return reader
-    return None
-
-
-def _is_temporary(kernel: Unrolled, access: Access, writers: list[Touch], user: Instruction) -> bool:
-    """Whether one instruction writes the tensor, and no other than `user` reads it."""
-    readers = {touch.site.statement for touch in kernel.touches[access.tensor] if not touch.is_write}
-    return len(writers) == 1 and readers == {user} and writers[0].site.statement is not user
-
-
-def _folded_inputs(op: Instruction) -> list[Access]:
-    """The inputs that the result is an associative fold of."""
-    inputs: list[Value | None]
-    if isinstance(op, ir.TensorTensorOp):
-        operator, inputs = op.op, [op.data1, op.data2]
-    elif isinstance(op, ir.TensorScalarPtrOp) and op.op1 is None:
-        operator, inputs = op.op0, [op.operand0, op.data] if op.reverse0 else [op.data, op.operand0]
-    elif isinstance(op, ir.TensorScalarPtrOp) and op.op1 is not None:
-        operator, inputs = op.op1, [op.operand1] * (op.op1 is not ALUOpcode.subtract or op.reverse1)
-    elif isinstance(op, ir.ActivationOp) and op.op.name == "copy":
-        operator, inputs = ALUOpcode.add, [op.bias, op.data if op.scale == 1 else None]
-    else:
-        return []
-    inputs = inputs[: 1 if operator is ALUOpcode.subtract else None]
-    return [value for value in inputs if isinstance(value, Access) and operator in REDUCTION_OPS]
-
-
-def _is_same(left: Access, right: Access) -> bool:
-    return left.tensor is right.tensor and left.size == right.size and left.reshape(right.shape).index == right.index
