@@ -161,10 +161,10 @@ def tensor_tensor_scan(data0, data1, initial, op0, op1):
     return np.stack(columns[1:], 1)
 
 
-def affine_select(on_true_tile, on_false_value, pred=None, pattern=None, channel_multiplier=0, offset=0, cmp_op=None):
+def affine_select(call, on_true_tile, on_false_value, pred=None, pattern=None, channel_multiplier=0, **test):
     if pattern:
-        pred = cmp_op(offset + strided([[channel_multiplier, on_true_tile.shape[0]], *pattern]), 0)
-    return np.where(pred, f32(on_true_tile), f32(on_false_value))
+        pred = test["cmp_op"](test["offset"] + strided([[channel_multiplier, on_true_tile.shape[0]], *pattern]), 0)
+    return np.where(pred, cast(on_true_tile.read(), call.dtype), cast(on_false_value, call.dtype))
 
 
 def instruction(compute):
@@ -242,7 +242,7 @@ copy = plain(lambda src: src.read())
 nisa = SimpleNamespace(
     activation=plain(activation),
     activation_reduce=plain(activation),
-    affine_select=plain(affine_select),
+    affine_select=instruction(affine_select),
     dma_compute=plain(lambda srcs, reduce_op: alu(reduce_op, *srcs)),
     dma_copy=copy,
     dma_transpose=plain(lambda src: src.read().T),
@@ -282,7 +282,7 @@ nl = SimpleNamespace(
     relu=lambda x: np.maximum(x, 0),
     sigmoid=lambda x: 1 / (1 + np.exp(-x)),
     store=store,
-    where=plain(lambda condition, x, y: np.where(f32(condition) != 0, f32(x), f32(y))),
+    where=plain(lambda condition, x, y: np.where(condition.read() != 0, x.read(), y.read())),
     zeros=lambda shape, dtype, buffer: Tile.of(np.zeros(shape, dtype), buffer),
 )
 nt = SimpleNamespace(mutable_tensor=None, scalar=lambda tile: tile.read().item())
