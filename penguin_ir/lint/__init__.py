@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from penguin_ir.function import Function
-from penguin_ir.lint import accumulation, addressing, capacity, instructions, interface, loops, races, unwritten
+from penguin_ir.lint import accumulation, addressing, capacity, chance, instructions, interface, loops, races, unwritten
 from penguin_ir.lint.findings import Finding, finding, reported
 from penguin_ir.lint.history import Unrolled
 
 __all__ = ["Finding", "lint"]
 
-_FAMILIES = (instructions, interface, addressing, unwritten, loops, races, accumulation, capacity)
+_FAMILIES = (instructions, interface, addressing, unwritten, chance, loops, races, accumulation, capacity)
 
 
 def lint(function: Function) -> list[Finding]:

@@ -132,6 +132,10 @@ class History:
         place = self._place(cell, time)
         return range(*np.searchsorted(self.place, [place, place + 1]))
 
+    def run_of(self, event: int) -> Array:
+        """For each event, whether it is of the same touch at the same time as this one."""
+        return np.asarray((self.touch == self.touch[event]) & (self.time == self.time[event]))
+
     def touch_of(self, event: int) -> Touch:
         return self.touches[int(self.touch[event])]
 

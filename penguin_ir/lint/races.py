@@ -134,11 +134,12 @@ def _rival(group: Array, program: Array, chosen: Array) -> Array:
 def _finding(kernel: Unrolled, history: History, event: int, rival: int, variety: _Variety) -> Finding | None:
     mine, theirs = history.touch_of(event), history.touch_of(rival)
     op = mine.site.statement
-    is_certain = mine.is_certain and theirs.is_certain
+    is_certain, doubt = mine.is_certain and theirs.is_certain, ""
     if mine.is_write and not getattr(op, "combiner", None):
         if variety.may_differ.isdisjoint([mine.site, theirs.site]):
             return None
-        is_certain &= mine.site in variety.differs and theirs.site in variety.differs
+        if not variety.differs.issuperset([mine.site, theirs.site]):
+            is_certain, doubt = False, "; that is harmless only if both write the same value"
     grid = {axis.var for axis in kernel.function.grid}
     one, other = (
         when({var: at for var, at in history.point(own).items() if var in grid}).removeprefix(", when ")
@@ -151,7 +152,7 @@ def _finding(kernel: Unrolled, history: History, event: int, rival: int, variety
         "race",
         op,
         f"the program with {one} {'writes' if mine.is_write else 'reads'} {history.element(event)}, and the one with "
-        f"{other} writes it {place_of(theirs.site.statement, op)}, with no barrier in between",
+        f"{other} writes it {place_of(theirs.site.statement, op)}, with no barrier in between{doubt}",
         f"give each program its own part of `{name}`, or call {barrier} between the two",
         name,
     )

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from penguin_ir import dtypes
-from penguin_ir import instructions as ir
 from penguin_ir.dtypes import Array
 from penguin_ir.instructions import Instruction
-from penguin_ir.lint.findings import Finding, finding, place_of
+from penguin_ir.lint.findings import Finding, finding
 from penguin_ir.lint.garbage import Fate, fate
 from penguin_ir.lint.history import History, Unrolled, element_name
 from penguin_ir.lint.touches import QUADRANT, SCALE_ROWS, Touch
@@ -26,8 +25,6 @@ def check(kernel: Unrolled) -> Iterator[Finding]:
     for history in kernel.histories.values():
         if history.starts_written:
             continue
-        if any(touch.is_write and not touch.is_certain for touch in history.touches):
-            yield from _left_to_chance(kernel, history)
         is_blank = (history.previous(history.is_write) < 0) & history.where(_needs_a_value)
         if not is_blank.any():
             continue
@@ -41,47 +38,6 @@ def check(kernel: Unrolled) -> Iterator[Finding]:
             elif source and key not in seen and (found := _read(kernel, history, event, is_blank)):
                 seen.add(key)
                 yield found
-
-
-def _left_to_chance(kernel: Unrolled, history: History) -> Iterator[Finding]:
-    """Reads of what only values decide to write, where those writes are too few to be meant to cover it."""
-    last, name = history.previous(history.is_write), history.tensor.name
-    is_sure = history.previous(history.is_write & history.where(lambda touch: touch.is_certain)) >= 0
-    is_doubtful = ~is_sure & (last >= 0) & history.where(lambda touch: touch.is_certain and not touch.is_write)
-    for event in history.firsts(is_doubtful):
-        writes = np.flatnonzero(history.is_write[:event] & (history.place[:event] == history.place[event]))
-        touches, reader = [history.touch_of(write) for write in writes.tolist()], history.touch_of(event)
-        writer, op = touches[-1].site.statement, reader.site.statement
-        if any(map(_is_in_device_loop, touches)):
-            continue
-        if touches[0].is_located:
-            is_choosy = isinstance(writer, ir.TensorCopyPredicated) or hasattr(writer, "oob_mode")
-            if touches[1:] or not is_choosy or not fate(kernel, history, event, history.byte(event)).output:
-                continue
-            problem = f"{history.element(event)} is written {place_of(writer, op)} only for some values"
-        else:
-            same_run = is_doubtful & (history.touch == history.touch[event]) & (history.time == history.time[event])
-            needed = int(history.cells.sizes()[history.place[same_run] % len(history.cells.bytes)].sum())
-            if (given := sum(_most_bytes(touch) for touch in touches)) >= needed:
-                continue
-            problem = f"run-time indices write at most {given:,} of the {needed:,} bytes of `{name}` that are used"
-        is_output = reader.role == "result"
-        code, fix = "unwritten-output" if is_output else "unwritten-read", f"fill `{name}` first"
-        yield finding(False, code, writer if is_output else op, f"{problem}, and nothing writes the rest", fix, name)
-
-
-def _is_in_device_loop(touch: Touch) -> bool:
-    """The timeline follows only two iterations of those, and gives them no variable unless they have one."""
-    return any(
-        not var.name or len(range(var.low, var.high + 1, var.step)) > len(values)
-        for var, values, *_ in touch.site.levels
-    )
-
-
-def _most_bytes(touch: Touch) -> int:
-    op = touch.site.statement
-    assert isinstance(op, Instruction)
-    return sum(access.size * access.dtype.itemsize for access in op.written() if access.tensor is touch.access.tensor)
 
 
 def _needs_a_value(touch: Touch) -> bool:
@@ -120,7 +76,7 @@ def _output(kernel: Unrolled, history: History, event: int) -> Finding:
 def _read(kernel: Unrolled, history: History, event: int, is_blank: Array) -> Finding | None:
     touch, name = history.touch_of(event), history.tensor.name
     own = history.touch == history.touch[event]
-    is_whole = bool(is_blank[own & (history.time == history.time[event])].all())
+    is_whole = bool(is_blank[history.run_of(event)].all())
     byte, (output, is_discarded) = history.byte(event), Fate()
     if touch.is_certain and not touch.is_write:
         event, byte, (output, is_discarded) = _witness(kernel, history, event, np.flatnonzero(own & is_blank))
