@@ -1,7 +1,7 @@
 """Stands for the simulator package that nki-library's harness imports, and round-trips every launch.
 
 Load it as a pytest plugin. NKILIB_SAMPLE=N keeps a seeded sample of N cases from each test file.
-With NKILIB_SIZES set, each launch adds a line to that file: kernel, instructions, printed lines.
+With NKILIB_SIZES set, each launch adds a line to that file: kernel, instructions traced, printed lines.
 """
 
 import os
@@ -18,7 +18,7 @@ import pytest
 import nki_roundtrip
 from nki_roundtrip.launch import Launch, simulate
 from nki_roundtrip.roundtrip import round_trip
-from penguin_ir import Instruction, Loop, targets
+from penguin_ir import If, Instruction, Loop, targets
 from penguin_ir.function import map_result
 
 nki_roundtrip.install()
@@ -28,11 +28,12 @@ import nki  # noqa: E402
 TARGETS = {"gen2": targets.TRN1, "gen3": targets.TRN2, "gen4": targets.TRN3}
 
 
-def unrolled_length(block):
+def unrolled_length(block, cores):
+    """How many instructions the cores' flat traces hold together. A branch is one core's."""
     return sum(
-        isinstance(statement, Instruction)
+        cores * isinstance(statement, Instruction)
         + (statement.axis.trip_count if isinstance(statement, Loop) else 1)
-        * sum(map(unrolled_length, statement.blocks))
+        * sum(unrolled_length(inner, 1 if isinstance(statement, If) else cores) for inner in statement.blocks)
         for statement in block
     )
 
@@ -59,7 +60,8 @@ class Simulated:
         text, retraced = round_trip(launch.function)
         if path := os.environ.get("NKILIB_SIZES"):
             with open(path, "a", encoding="utf-8") as sizes:
-                print(retraced.name, unrolled_length(retraced.body), text.count("\n"), file=sizes)
+                length = unrolled_length(retraced.body, retraced.grid[0].size)
+                print(retraced.name, length, text.count("\n"), file=sizes)
         # The references of the MX tests expect zeros in the partitions of a scale tile that nothing writes.
         with mock.patch("simulator.numerics._UNWRITTEN_INTEGER", 0):
             results = simulate(retraced, launch.trace.tensors, nki_version=(0, 3))
