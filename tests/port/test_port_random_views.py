@@ -27,6 +27,11 @@ STATEMENTS = [
     "{dst} = nl.load(x[{hbm}], mask={mask})",
     "nl.store(out[1, {hbm_dst}], {src}, mask={mask})",
     "nisa.dma_copy(dst=out[1, {hbm_dst}], src={src}, dst_rmw_op=np.add, mask={mask})",
+    "{dst} = nl.load(x[at[0:8, j], f + i], mask={mask})",
+    "{dst} = nl.load(x[p, at[0:8, j] + f], mask={mask})",
+    "{dst} = nl.load(x[at[i, j] + p, 2 * f], mask={mask})",
+    "nl.atomic_rmw(out[1, at[0:8, i], f], {src}, op=np.add, mask={mask})",
+    "{dst} = nisa.tensor_copy_dynamic_src(b[p, at[0, i] + f], mask={mask})",
     "{dst} = nl.copy({src}, mask={mask})",
     "{dst} = nl.add({src}, {other}, mask={mask})",
     "{dst} = nl.multiply({src}, a[p, j], mask={mask})",
@@ -46,7 +51,8 @@ out = nl.ndarray((3, 16, 16), np.float32, buffer=nl.shared_hbm)
 p, f = nl.arange(8)[:, None], nl.arange(6)[None, :]
 a = nl.load(x)
 nl.store(out[1], a)
-b = nl.full((16, 16), 9, np.float32)
+b = nl.multiply(a, 3)
+at = nl.abs(a[p, f], dtype=np.int32)
 total = nl.zeros((16, 16), np.float32, buffer=nl.psum)
 flags = nl.greater(a[p, f], 0, dtype=np.int32)
 for i in nl.sequential_range(3):
@@ -63,7 +69,7 @@ def statement(chance):
         return f"{chance.choice(rows)}, {chance.choice(columns)}"
 
     def source():
-        return f"{chance.choice(['a', 'a', 'a', 'total'])}[{index(ROWS, COLUMNS)}]"
+        return f"{chance.choice(['a', 'a', 'b', 'total'])}[{index(ROWS, COLUMNS)}]"
 
     tests = [f"({test})" for test in chance.sample(TESTS, chance.choice([1, 1, 2, 3]))]
     return chance.choice(STATEMENTS).format(
@@ -83,4 +89,10 @@ def test_same_values(seed):
     text = KERNEL.format("\n        ".join(statement(chance) for _ in range(chance.choice([1, 2]))))
     print(text)
     function = rt.trace(kernel_from(text), x)
-    np.testing.assert_array_equal(stepwise(sound_port(function), [x]), stepwise(function, [x]))
+    try:
+        ported = sound_port(function)
+    except rt.KernelError as error:
+        # A reduction cannot go column by column, and neither a pattern nor a table gives such a mask.
+        assert "% 2" in error.message and ("tensor_reduce" in error.message or "activation" in error.message)
+    else:
+        np.testing.assert_array_equal(stepwise(ported, [x]), stepwise(function, [x]))

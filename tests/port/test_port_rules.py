@@ -340,3 +340,27 @@ def test_refusals_give_the_line_and_the_reason(statement, cause):
     with pytest.raises(rt.KernelError, match=cause) as refusal:
         port(function, "nki")
     assert (refusal.value.code, refusal.value.location[1]) == ("cannot-port", 4)
+
+
+def test_a_copy_that_goes_column_by_column_still_reads_before_it_writes():
+    kernel = returning("""
+        p, f = nl.mgrid[0:2, 0:7]
+        tile = nl.load(x)
+        tile[p, f] = nl.copy(tile[p, 2 * f // 3])
+        nl.store(out, tile)
+    """)
+    x = values(2, 7)
+    assert_array_equal(run_ported(kernel, x)[0], x[:, 2 * np.arange(7) // 3])
+
+
+def test_a_do_while_on_a_fraction_goes_on_until_it_is_zero():
+    kernel = returning("""
+        tile, steps = nl.load(x), nl.zeros((1, 1), np.float32)
+        again = nt.scalar(True)
+        while again:
+            tile[...] = nl.subtract(tile, 0.25)
+            steps[...] = nl.add(steps, 1)
+            again = nt.scalar(tile)
+        nl.store(out, steps)
+    """)
+    assert_array_equal(run_ported(kernel, np.ones((1, 1), np.float32))[0], [[4]])

@@ -20,7 +20,7 @@ from penguin_ir.function import Alloc, Block, Function, If, Loop, Number, Statem
 from penguin_ir.passes.port.building import cannot_port, changed, control_variables, scratch, with_blocks
 from penguin_ir.passes.port.predication import identity
 from penguin_ir.passes.port.structure import is_device_loop
-from penguin_ir.passes.port.views import offset_in_tile
+from penguin_ir.passes.port.views import offset_in_tile, suits_an_engine
 
 Point = dict[Var, int]
 
@@ -104,6 +104,8 @@ class _History:
         is_on_device = any(is_device_loop(statement) for use in uses for statement, _ in use.path[len(alloc.path) :])
         if is_on_device or alloc.statement.fill or tensor.dtype is not dtypes.float32:
             raise _NoPattern
+        if not all(suits_an_engine(use.access) for use in uses if use.is_write):
+            raise _NoPattern  # Such a write will go through SBUF, and take the whole tile with it.
         self.depth = len(alloc.path)
         self.places = {use.access: _place(use.access) for use in uses}
         self.relevant = {var for use in uses for var in use.access.variables()}

@@ -14,6 +14,7 @@ from penguin_ir.dtypes import DType
 from penguin_ir.enums import AxisType, Memory, OobMode
 from penguin_ir.function import Alloc, Axis, Block, If, Loop, Statement, walk
 from penguin_ir.instructions import Instruction
+from penguin_ir.passes.rewrite import map_accesses
 from penguin_ir.targets import Target
 from penguin_ir.tensor import Shape, Tensor
 
@@ -97,6 +98,21 @@ def staged(op: Instruction, name: str, role: str, dtype: DType | None = None, me
     return [alloc, *[copy(tile, access)] * bool(keeps_some), moved, copy(access, tile)]
 
 
+def mirrored(access: Access) -> tuple[Block, Instruction, Access]:
+    """What copies an access's whole tile into SBUF, what copies it back, and the same access there."""
+    tensor, listed = access.tensor, access.tensor.par_dim
+    shape = tensor.shape[listed:]
+    tile = Access(tensor, tensor.dtype, tensor.shape, access.index[:listed] + identity_index(shape), shape)
+    alloc, mirror = scratch(tile, "copy")
+    moved = access._replace(
+        tensor=mirror.tensor,
+        dims=access.dims[listed:],
+        index=access.index[listed:],
+        indirect=tuple((dim - listed, indices) for dim, indices in access.indirect),
+    )
+    return [alloc, copy(mirror, tile)], copy(tile, mirror), moved
+
+
 def skips(op: Instruction) -> bool:
     return getattr(op, "oob_mode", None) is OobMode.skip
 
@@ -138,7 +154,7 @@ def undecided(predicate: Predicate, known: Sequence[Constraint] = ()) -> Predica
 
     def settled(constraint: Constraint) -> Predicate:
         gaps = (constraint.expr - other.expr for other in known if not constraint.is_equality)
-        holds = constraint in known or any(gap.bounds()[0] >= 0 for gap in gaps) or constraint.decided()
+        holds = constraint in known or any(not gap.terms and gap.const >= 0 for gap in gaps) or constraint.decided()
         return Predicate([(constraint,)]) if holds is None else ALWAYS if holds else NEVER
 
     return predicate.map(settled)
@@ -164,9 +180,23 @@ def counted_loop(name: str, count: int) -> Loop:
 
 def looped(op: Instruction, axis: int) -> Block:
     """One instruction for each position along an axis. It is slow, and the last resort."""
+    block, (dst, *_) = Block(), op.written()
+
+    def unwritten(access: Access) -> Access:
+        """An instruction reads everything before it writes, and so must the loop."""
+        if access.tensor is not dst.tensor or access == dst:
+            return access
+        if not access.tensor.memory.on_chip:
+            problem = f"`{dst.tensor.name}` is copied within itself, and today that takes several steps"
+            raise cannot_port(op, problem, "load it into a tile, then store that")
+        there, _, moved = mirrored(access)
+        block.extend(there)
+        return moved
+
+    op = map_accesses(op, unwritten)
     loop = counted_loop("column" if axis else "row", op.domain[axis])
     loop.body.append(narrowed(op, axis, Expr.of(loop.axis.var), 1))
-    return [loop]
+    return [*block, loop]
 
 
 def substituted(value: Any, replace: Callable[[Var], Expr | None]) -> Any:

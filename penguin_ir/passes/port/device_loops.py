@@ -36,14 +36,13 @@ def _register(name: str) -> Access:
 def _while_loop(loop: DoWhile) -> Block:
     """Today's loop tests first, so its register starts at 1."""
     assert loop.condition is not None
-    again, (alloc, flag) = _register("again"), scratch(loop.condition, "flag", dtypes.int32)
-    test = ir.TensorScalarPtrOp(dst=flag, data=flag, op0=ALUOpcode.not_equal, operand0=0)
-    is_integer = loop.condition.dtype is dtypes.int32
-    if not is_integer:
-        wide, value = scratch(loop.condition, "value", dtypes.float32)
-        test.data = value
-    body = [*loop.body, *([] if is_integer else [wide, alloc, copy(value, loop.condition), test])]
-    body.append(ir.RegisterLoadOp(dst=again, src=loop.condition if is_integer else flag))
+    again, flag, body = _register("again"), loop.condition, list(loop.body)
+    if flag.dtype is not dtypes.int32:
+        (first, value), (second, test) = scratch(flag, "value", dtypes.float32), scratch(flag, "flag", dtypes.int32)
+        body += [first, second, copy(value, flag)]
+        body.append(ir.TensorScalarPtrOp(dst=test, data=value, op0=ALUOpcode.not_equal, operand0=0))
+        flag = test
+    body.append(ir.RegisterLoadOp(dst=again, src=flag))
     start = ir.RegisterMoveOp(dst=again, src=1)
     return [Alloc(again.tensor), start, DeviceWhile(_register("condition").tensor, body, again, again)]
 

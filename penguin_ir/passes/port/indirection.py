@@ -11,7 +11,7 @@ from penguin_ir.affine import Expr, tile_index
 from penguin_ir.enums import ALUOpcode, Engine, Memory
 from penguin_ir.function import Block
 from penguin_ir.instructions import Instruction
-from penguin_ir.passes.port.building import Place, cannot_port, changed, is_dma, looped, scratch, skips, staged
+from penguin_ir.passes.port.building import Place, cannot_port, changed, copy, is_dma, looped, scratch, skips, staged
 
 _INDEX_DTYPES = dtypes.int32, dtypes.uint32
 
@@ -39,10 +39,6 @@ def one_offset(op: Instruction, place: Place) -> Block | None:
     return None
 
 
-def _column(indices: Access, rows: int) -> Access:
-    return indices.broadcast((rows, 1))
-
-
 def _is_column(indices: Access) -> bool:
     """Whether the offsets are one element, or run down the partitions of their tile."""
     flat = indices.flat_index().split_tile_axes()
@@ -53,31 +49,27 @@ def _is_column(indices: Access) -> bool:
 def _combined(op: Instruction, access: Access, is_vector: bool) -> tuple[Block, Access]:
     """Adds all the run-time indices, and the step from row to row, into one column of offsets."""
     rows = access.partitions if is_vector else 1
-    listed = access.tensor.par_dim
     strides = row_major_strides(access.dims)
     row = tile_index(0, rows)
     first_row = [Expr(), *(tile_index(axis, size) for axis, size in enumerate(access.shape) if axis)]
     origin = access._replace(indirect=()).view(first_row, access.shape) if is_vector else access._replace(indirect=())
     step = (access.flat_index() - origin.flat_index()).without_remainders()
-    if step != row * step.coefficient(next(row.variables(), None)):  # type: ignore[arg-type]
+    if any(Expr.of(atom) != row for atom, _ in step.terms):
         raise cannot_port(op, f"the rows of `{access.tensor.name}` are not evenly spaced", "gather them in two steps")
     dim = max(at for at, _ in access.indirect)
     while any(coefficient % strides[dim] for _, coefficient in step.terms):
         dim += 1
     if skips(op) and dim != access.indirect[0][0]:
         raise cannot_port(op, "the rows to skip are shifted along another axis too", "gather them, then shift them")
-    assert dim >= listed
     alloc, total = scratch(access, "offsets", dtypes.int32, (rows, 1))
     block: Block = [alloc, ir.IndexValueInst(dst=total, expr=step // strides[dim])]
     for at, indices in access.indirect:
         own, column = scratch(indices, "column", dtypes.int32, (rows, 1))
-        source = _column(indices, rows)
-        block += [
-            own,
-            (ir.TensorCopyOp if is_vector and _is_column(indices) and not indices.indirect else ir.DMACopyOp)(
-                dst=column, src=source
-            ),
-        ]
+        # Read as int32, a uint32 is copied bit for bit, and not through float32.
+        source = indices.broadcast((rows, 1))._replace(
+            dtype=dtypes.int32 if indices.dtype in _INDEX_DTYPES else indices.dtype
+        )
+        block += [own, (ir.DMACopyOp if source.indirect else copy)(dst=column, src=source)]
         if strides[at] != strides[dim]:
             factor, scale = scratch(indices, "stride", dtypes.int32, (rows, 1))
             block += [changed(factor, fill=strides[at] // strides[dim]), _exactly(column, ALUOpcode.multiply, scale)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from penguin_ir import instructions as ir
-from penguin_ir.access import Access, identity_index, row_major_strides
+from penguin_ir.access import Access, row_major_strides
 from penguin_ir.affine import ZERO, Expr, TileAxis, tile_index
 from penguin_ir.affine.expr import Division
 from penguin_ir.diagnostics import KernelError
@@ -18,6 +18,7 @@ from penguin_ir.passes.port.building import (
     changed,
     is_dma,
     looped,
+    mirrored,
     partition_group,
     scratch,
     staged,
@@ -125,6 +126,10 @@ def _is_aligned(access: Access) -> bool:
     return math.gcd(start.bounds()[0], *steps) % partition_group(access.partitions) == 0
 
 
+def suits_an_engine(access: Access) -> bool:
+    return not _crossing_axes(access) and not _divided_axes(access) and _is_aligned(access)
+
+
 def _broadcast(op: Instruction, operand: Operand, access: Access) -> Block:
     row, block = access.collapsed(), Block()
     if not _is_first_row(row):
@@ -175,32 +180,12 @@ def _piecewise(op: Instruction, operand: Operand, access: Access, axis: int | No
 def _by_dma(op: Instruction, dst: Access, src: Access) -> Block:
     """DMA cannot reach PSUM, so all the partitions of such an operand go through SBUF."""
     for access in (dst, src):
-        if access.tensor.memory is Memory.psum and (
-            _crossing_axes(access) or _divided_axes(access) or not _is_aligned(access)
-        ):
-            tile = whole_tile(access)
-            alloc, mirror = scratch(tile, "sbuf")
-            listed = access.tensor.par_dim
-            moved = access._replace(
-                tensor=mirror.tensor,
-                dims=access.dims[listed:],
-                index=access.index[listed:],
-                indirect=tuple((dim - listed, indices) for dim, indices in access.indirect),
-            )
-            there: Block = [alloc, ir.TensorCopyOp(dst=mirror, src=tile)]
-            if access is src:
-                return [*there, changed(op, src=moved)]
-            return [*there, changed(op, dst=moved), ir.TensorCopyOp(dst=tile, src=mirror)]
+        if access.tensor.memory is Memory.psum and not suits_an_engine(access):
+            there, back, moved = mirrored(access)
+            return [*there, changed(op, src=moved)] if access is src else [*there, changed(op, dst=moved), back]
     if dst.tensor.memory is Memory.psum:
         return staged(ir.DMACopyOp(dst=dst, src=src), "dst", "sbuf")
     return [ir.DMACopyOp(dst=dst, src=src)]
-
-
-def whole_tile(access: Access) -> Access:
-    """All of the tensor, or of the tile of a list that the access lies in."""
-    tensor = access.tensor
-    shape = tensor.shape[tensor.par_dim :]
-    return Access(tensor, tensor.dtype, tensor.shape, access.index[: tensor.par_dim] + identity_index(shape), shape)
 
 
 RULES = (strided_operands,)
