@@ -364,3 +364,17 @@ def test_a_do_while_on_a_fraction_goes_on_until_it_is_zero():
         nl.store(out, steps)
     """)
     assert_array_equal(run_ported(kernel, np.ones((1, 1), np.float32))[0], [[4]])
+
+
+def test_a_branch_that_does_its_work_only_in_an_inner_else_is_kept():
+    kernel = returning("""
+        tile = nl.load(x)
+        for i in nl.sequential_range(6):
+            if i < 2:
+                pass
+            elif i >= 4:
+                tile[...] = nl.add(tile, 1)
+        nl.store(out, tile)
+    """)
+    x = values(2, 2)
+    assert_array_equal(run_ported(kernel, x)[0], x + 2)

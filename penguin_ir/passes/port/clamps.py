@@ -45,12 +45,13 @@ def _clamped(branch: Statement) -> Block:
     (constraint,) = branch.condition.constraints()
     slack, edge = constraint.expr, branch.orelse
     is_last = slack.bounds()[0] == -1
-    if not is_last and len(edge) == 1 and isinstance(edge[0], If) and not edge[0].orelse:
-        edge = edge[0].body if edge[0].condition == Predicate.of(slack + 1) else []
-    elif not is_last:
-        return [branch]
-    if constraint.is_equality:
-        return [branch]
+    match edge:
+        case _ if constraint.is_equality:
+            return [branch]
+        case [If(orelse=[]) as inner] if not is_last and inner.condition == Predicate.of(slack + 1):
+            edge = inner.body  # Past the edge, nothing is done.
+        case _ if not is_last:
+            return [branch]
     try:
         joined: Block = _Joiner(slack).join(branch.body, edge)
     except _Unlike:
