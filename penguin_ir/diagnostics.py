@@ -34,6 +34,11 @@ class Source(NamedTuple):
         starts, lines = _line_table(_Unhashed(self.code))
         return (self.offset >= 0 and lines[bisect.bisect_right(starts, self.offset) - 1]) or self.code.co_firstlineno
 
+    def at_line(self, line: int) -> Source:
+        """Another line of the same function, or this place if the function has no code there."""
+        starts, lines = _line_table(_Unhashed(self.code))
+        return Source(self.code, starts[lines.index(line)], self.caller) if line in lines else self
+
     def stack(self) -> Iterator[Source]:
         source: Source | None = self
         while source is not None:

@@ -1,4 +1,4 @@
-"""Names recovered loops after the `for` statements that they came from, where that is certain."""
+"""Gives recovered loops the names and lines of the `for` statements that they came from, where that is certain."""
 
 from __future__ import annotations
 
@@ -25,16 +25,18 @@ def name_loops(block: Block, outer: int = 0, depth: int = 0, all_repeat: bool = 
         nest = [statement]
         while len(inner := _without_allocations(nest[-1].body)) == 1 and isinstance(inner[0], Loop):
             nest.append(inner[0])
-        first, last = (_loops_around(_edge(statement, end)) for end in (0, -1))
-        common = [
-            mine[2] for mine, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], zip(first, last, strict=False))
-        ]
+        first, last = (_edge(statement, end) for end in (0, -1))
+        pairs = zip(_loops_around(first), _loops_around(last), strict=False)
+        common = [mine for mine, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs)]
         # A source loop of one iteration leaves no loop behind, and then the names cannot be matched up.
         spare = len(common) - outer - len(nest)
         is_matched = spare == 0 or (all_repeat and spare > 0)
-        names = common[-len(nest) :] if is_matched else [_plain_name(depth + at) for at in range(len(nest))]
-        for loop, name in zip(nest, names, strict=True):
-            loop.axis.var.name = _plain_name(depth + nest.index(loop)) if name == "_" else name
+        for at, loop in enumerate(nest):
+            name = "_"
+            if is_matched and first:
+                calls, line, name = common[at - len(nest)]
+                loop.source = [*first.stack()][-1 - len(calls)].at_line(line)
+            loop.axis.var.name = _plain_name(depth + at) if name == "_" else name
         name_loops(nest[-1].body, max(outer, len(common)), depth + len(nest), all_repeat)
 
 

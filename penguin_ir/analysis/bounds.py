@@ -54,5 +54,7 @@ def out_of_bounds(access: Access, dim: int, index: int, point: Mapping[Var, int]
 
 
 def describe_iteration(point: Mapping[Var, int]) -> str:
-    named = sorted((var for var in point if var.name and not isinstance(var, TileAxis)), key=lambda var: var.key)
+    """Without the loops and grid axes that have only one."""
+    varying = (var for var in point if var.name and var.high > var.low and not isinstance(var, TileAxis))
+    named = sorted(varying, key=lambda var: var.key)
     return f", when {', '.join(f'{var.name} = {point[var]}' for var in named)}" if named else ""

@@ -66,6 +66,24 @@ def test_lines_that_would_fold_into_one_loop_keep_their_places_and_names(cli, wr
     assert cli("simulate", "k.py", "--watch", "c").stdout.endswith("[[0. 0. 1. 0.]]\n")
 
 
+def test_recovered_loops_bear_the_lines_of_their_for_statements(cli, write):
+    text = write("""
+import nki, nki.isa as nisa, nki.language as nl, numpy as np
+def load_row(tile, x, row):
+    for column in range(4):
+        nisa.dma_copy(tile, x[row : row + 1, column : column + 1])
+@nki.jit
+def nest(x):
+    tile = nl.ndarray((1, 1), x.dtype)
+    for row in range(3):
+        load_row(tile, x, row)
+nest(np.eye(3, 8, dtype=np.float32))
+""")
+    loops = json.loads(cli("cost", "k.py", "--json").stdout)["loops"]
+    assert [row["line"] for row in loops] == [line_of(text, "for row"), line_of(text, "for column")]
+    assert cli("simulate", "k.py", "--watch", "tile").stdout.startswith("tile, when row = 0, column = 0: ")
+
+
 def test_cost_of_a_kernel_that_does_nothing(cli, write):
     write(script("@nki.jit\ndef idle(x):\n pass", X, "idle(x)"))
     assert "0 instructions" in cli("cost", "k.py").stdout
