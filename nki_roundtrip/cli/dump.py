@@ -41,8 +41,5 @@ def dump(
         if error.code != "unknown-tensor":
             raise
         raise click.UsageError(f"{error.message}; {error.fix}.") from None
-    if output is None:
-        click.echo(text.encode(), nl=False)
-    else:
-        with options.replacing(output) as stream:
-            stream.write(text.encode())
+    with options.replacing(output or Path("-")) as stream:
+        stream.write(text.encode())

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from enum import Enum
+
 from penguin_ir import instructions as ir
 from penguin_ir.enums import ALUOpcode, Engine
 from penguin_ir.targets import TRN1, TRN2, TRN3, Target
@@ -33,3 +35,8 @@ def engine_of(op: ir.Instruction) -> Engine:
     if isinstance(op, ir.CoreBarrierOp) and asked is Engine.unknown:
         return Engine.sync
     return op.engines[0] if asked is Engine.unknown or op.engines[0] is Engine.dma else asked
+
+
+def operators_of(op: ir.Instruction) -> list[Enum]:
+    operators = (getattr(op, name, None) for name in ("op", "op0", "op1"))
+    return [operator for operator in operators if isinstance(operator, Enum)]

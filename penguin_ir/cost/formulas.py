@@ -10,7 +10,7 @@ import numpy as np
 from penguin_ir import dtypes
 from penguin_ir import instructions as ir
 from penguin_ir.access import Access
-from penguin_ir.cost.engines import engine_of
+from penguin_ir.cost.engines import engine_of, operators_of
 from penguin_ir.enums import LANGUAGE_ONLY_OPS, ALUOpcode, Engine, Memory
 
 # The fewest cycles between two instructions, also with a run-time address; and GpSimd's time to start one.
@@ -22,10 +22,15 @@ Sizes = Callable[[Access], tuple[Any, Any]]
 
 def work_of(op: ir.Instruction, sizes: Sizes) -> Any:
     """None if AWS has published no formula for the instruction on its engine."""
-    if any(getattr(op, name, None) in LANGUAGE_ONLY_OPS for name in ("op", "op0", "op1")):
+    if expanded_operators(op):
         return None
     formulas = _FORMULAS.get(engine_of(op))
     return formulas(op, sizes) if formulas else None
+
+
+def expanded_operators(op: ir.Instruction) -> list[str]:
+    """Those that no engine has, which the compiler turns into several instructions."""
+    return [operator.name for operator in operators_of(op) if operator in LANGUAGE_ONLY_OPS]
 
 
 def _dma(op: ir.Instruction, sizes: Sizes) -> Any:

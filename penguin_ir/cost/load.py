@@ -11,7 +11,7 @@ from penguin_ir.access import Access
 from penguin_ir.affine import ALWAYS, Predicate, Var
 from penguin_ir.analysis.uses import Uses
 from penguin_ir.cost.engines import engine_of
-from penguin_ir.cost.formulas import work_of
+from penguin_ir.cost.formulas import expanded_operators, work_of
 from penguin_ir.cost.iterations import Iterations
 from penguin_ir.enums import Engine, Memory
 from penguin_ir.function import Alloc, Block, DeviceFor, Function, If, Loop, Region, Statement
@@ -97,6 +97,6 @@ class Loads:
         work = work_of(op, lambda tile: runs.sizes(tile.shape, masks[id(tile)]))
         load = self.of[statement] = Load(count)
         if work is None:
-            load.unpriced[op.mnemonic] = count
+            load.unpriced[" ".join([op.mnemonic, *expanded_operators(op)])] = count
         else:
             load.work[engine_of(op)] = runs.total(work)

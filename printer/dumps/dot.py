@@ -74,13 +74,13 @@ def to_dot(graph: Graph) -> str:
         "edge [arrowsize=0.6];",
         *lines(graph.body),
         *dict.fromkeys(_edge(graph, edge) for edge in near),
-        *(_program_order(graph, list(nodes), near) if is_large else ()),
+        *(_program_order(graph, list(nodes)) if is_large else ()),
         _legend(graph),
     ]
     return "\n".join([f"digraph {_quoted(graph.function.name)} {{", *(f"  {line}" for line in body), "}", ""])
 
 
-def _program_order(graph: Graph, nodes: list[Statement], edges: list[Edge]) -> Iterator[str]:
+def _program_order(graph: Graph, nodes: list[Statement]) -> Iterator[str]:
     """Unseen edges that put each node below the one before. Left alone, Graphviz sets unrelated work side by side."""
     for earlier, later in itertools.pairwise(nodes):
         yield f"n{graph.ids[earlier]} -> n{graph.ids[later]} [style=invis];"

@@ -18,17 +18,17 @@ from penguin_ir import (
     Loop,
     Region,
     Statement,
+    Target,
     Tensor,
 )
 from penguin_ir.affine import ALWAYS, Expr, Predicate, TileAxis, Var
 from penguin_ir.analysis.dependence import Argument, Return
-from penguin_ir.cost.engines import engine_of
+from penguin_ir.cost.engines import engine_of, operators_of
+from penguin_ir.dtypes import DType
 from penguin_ir.function import Directive, Hints
 from penguin_ir.tensor import Lookup, Text
 from printer import literals
 from printer.dumps.graph import Graph, written_by
-
-_OPERATOR_FIELDS = ("op", "op0", "op1")
 
 
 def one_line(text: str) -> str:
@@ -49,7 +49,7 @@ class Wording:
             return f"{self.view(value)} <{value.dtype}{list(value.shape)} {value.tensor.memory.name}>"
         if isinstance(value, Expr | Predicate):
             return value.text(self.variable)
-        if isinstance(value, Enum):
+        if isinstance(value, Enum | DType | Target):
             return value.name
         if isinstance(value, str):
             return literals.string(value)
@@ -158,8 +158,7 @@ class Wording:
     def title(self, statement: Statement) -> str:
         """A word or two for a node, or the header of a statement that holds others."""
         if isinstance(statement, Instruction):
-            operators = (getattr(statement, name, None) for name in _OPERATOR_FIELDS)
-            return " ".join([statement.mnemonic, *(op.name for op in operators if isinstance(op, Enum))])
+            return " ".join([statement.mnemonic, *(op.name for op in operators_of(statement))])
         if isinstance(statement, Alloc):
             if statement.tensor.constant is not None:
                 return "constant"

@@ -128,7 +128,7 @@ def test_cycles(jit, engine, cycles, body):
     [
         ("tensor_tensor", lambda: nisa.tensor_tensor(tile(8, np.int32), tile(8, np.int32), nl.add)),  # On GpSimd.
         ("tensor_partition_reduce", lambda: nisa.tensor_partition_reduce(nl.add, tile(8))),
-        ("activation", lambda: nl.cos(tile(8))),  # The compiler expands it.
+        ("activation cos", lambda: nl.cos(tile(8))),  # The compiler expands it.
     ],
 )
 def test_what_has_no_formula_is_counted_apart(name, body):
