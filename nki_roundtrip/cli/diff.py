@@ -60,7 +60,7 @@ def _compare_values(left: Launch, right: Launch) -> bool:
     if not left.trace.callbacks:  # A printed module has none.
         hand_on_callbacks(new, old)
     recipes, outputs, _ = values.first_run(right, release.chosen())
-    agrees, lines = values.compare_runs(old, values.run(old, recipes, release.chosen()), new, outputs)
+    agrees, lines = values.compare_versions(old, right, recipes, outputs, release.chosen())
     echo_lines([*lines, "values agree" if agrees else "values moved"])
     for doubt in values.doubts_about(outputs, recipes):
         warn(doubt)

@@ -64,7 +64,7 @@ def golden(
     run = _Run(folder, root, flags, Judge(update, exact, nki_version), prune)
     for selector, is_searched in run.files(paths):
         run.judge_file(selector, is_searched)
-    if not run.counts and not all(path.is_file() and is_golden(path) for path, _ in paths):
+    if run.counts.keys() <= {"skipped"} and not all(path.is_file() and is_golden(path) for path, _ in paths):
         raise click.ClickException("found no kernel to compare")
     run.summarise()
     click.get_current_context().exit(run.status)
@@ -82,6 +82,10 @@ class _Run:
         for each in goldens:
             if (owner := each.owner) and owner.test is None:
                 self.by_source[owner.source].append(each)
+
+    def _folder_for(self, source: Path) -> Path:
+        root = self.root.resolve() if self.root else os.path.commonpath([source.parent, self.folder.resolve()])
+        return self.folder / source.parent.relative_to(root)
 
     def files(self, paths: Sequence[Selector]) -> Iterator[tuple[Selector, bool]]:
         """Each once. Files that are gone come last, as one that has moved may claim their goldens."""
@@ -104,8 +108,11 @@ class _Run:
         is_complete = not selector.path.exists() or self._judge_launches(selector, is_searched)
         if selector.name is not None or self.flags != Flags():
             return
-        for unclaimed in self.by_source.get(selector.path.resolve(), ()):
-            if unclaimed.module in self.claimed:
+        source = selector.path.resolve()
+        for unclaimed in self.by_source.get(source, ()):
+            # One that is kept elsewhere belongs to another --dir inside this one, such as golden/trn2.
+            is_elsewhere = source.exists() and unclaimed.module.parent != self._folder_for(source)
+            if unclaimed.module in self.claimed or is_elsewhere:
                 continue
             if is_complete:
                 self._orphan(unclaimed, selector.path)
@@ -131,8 +138,7 @@ class _Run:
         for launch in options.distinct_launches(found.launches):
             by_name[launch.function.name].append(launch)
         source = selector.path.resolve()
-        root = self.root.resolve() if self.root else os.path.commonpath([source.parent, self.folder.resolve()])
-        folder = self.folder / source.parent.relative_to(root)
+        folder = self._folder_for(source)
         for name, launches in by_name.items():
             stem = name if name == source.stem else f"{source.stem}.{name}"
             goldens = self.slots.assign([launch.function for launch in launches], folder, stem)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import linecache
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from nki_roundtrip.goldens.tolerance import compare_elements
-from penguin_ir import Function, Instruction, Statement, Tensor, first_difference
-from penguin_ir.analysis.align import Change, Row, changes
+from penguin_ir import Dialect, Function, If, Instruction, Loop, Statement, Tensor, first_difference
+from penguin_ir.analysis.align import Change, Field, Row, changes
+from penguin_ir.analysis.divergence import first_divergence
 from printer.dumps.graph import Graph
 from printer.dumps.wording import Wording, one_line
 
@@ -24,11 +24,33 @@ def describe_changes(left: Function, right: Function, most: int | None = None) -
         return str(first_difference(left, right) or "").splitlines()
     sides = Wording(Graph(left)), Wording(Graph(right))
     lines = [line for change in found[:most] for line in _describe(change, *sides)]
+    if left.dialect is right.dialect is Dialect.nki and any(map(_is_structural, found)):
+        lines[:0] = _divergence(*sides)
     verbs = [_verb(change) for change in found]
     counts = ", ".join(
         f"{verbs.count(verb)} {verb}" for verb in ("changed", "moved", "added", "removed") if verb in verbs
     )
     return [*lines, counts + f"; the first {most} are shown" * (most is not None and len(found) > most)]
+
+
+def _is_structural(change: Change) -> bool:
+    """One new number can split a recovered loop, and the changes that follow from that would bury it."""
+    rows = change.left, change.right
+    return any(isinstance(row.subject, Loop | If) for row in rows if row) or not all(rows)
+
+
+def _divergence(left: Wording, right: Wording) -> Iterator[str]:
+    runs = first_divergence(left.graph.function, right.graph.function)
+    if runs is None:
+        return
+    yield "first to differ, in the order that instructions run"
+    for sign, run, wording in zip("-+", runs, (left, right), strict=True):
+        if run is None:
+            yield f"{sign}   the end of the kernel"
+            continue
+        yield from _sourced(sign, wording.statement(run.instruction), run.instruction)
+        if indices := [f"{wording.variable(var)} = {value}" for var, value in run.point.items() if var.high > var.low]:
+            yield f"{sign}     when {', '.join(indices)}"
 
 
 def _verb(change: Change) -> str:
@@ -43,23 +65,27 @@ def _describe(change: Change, left: Wording, right: Wording) -> Iterator[str]:
     yield f"{_verb(change)} {row.subject.mnemonic if isinstance(row.subject, Instruction) else row.kind.lower()}"
     if change.left and change.right:
         for name in change.fields:
-            old, new = change.left.fields[name].value, change.right.fields[name].value
-            yield f"    {name}: {_transition(old, new, left, right)}"
+            yield f"    {name}: {_transition(change.left.fields[name], change.right.fields[name], left, right)}"
         if change.is_moved:
             yield f"    place: {_place(change.left, left)} -> {_place(change.right, right)}"
     for sign, side, wording in (("-", change.left, left), ("+", change.right, right)):
         if side is not None:
-            yield f"{sign}   {_line(side, wording)}"
-            if isinstance(side.subject, Statement) and (source := side.subject.source):
-                code = linecache.getline(source.file, source.line).strip()
-                yield one_line(f"{sign}     at {source}: {_shortened(code)}")
+            yield from _sourced(sign, _line(side, wording), side.subject)
 
 
-def _transition(old: Any, new: Any, left: Wording, right: Wording) -> str:
-    if isinstance(old, np.ndarray) and isinstance(new, np.ndarray):
-        return compare_elements(old, new, drift=None)[1]
-    before, after = left.value(old), right.value(new)
-    return f"{_shortened(before)} -> {_shortened(after)}" + " (a name now means something else)" * (before == after)
+def _sourced(sign: str, line: str, subject: object) -> Iterator[str]:
+    yield f"{sign}   {line}"
+    if isinstance(subject, Statement) and (source := subject.source):
+        code = linecache.getline(source.file, source.line).strip()
+        yield one_line(f"{sign}     at {source}: {_shortened(code)}")
+
+
+def _transition(old: Field, new: Field, left: Wording, right: Wording) -> str:
+    if isinstance(old.value, np.ndarray) and isinstance(new.value, np.ndarray):
+        return compare_elements(old.value, new.value, drift=None)[1]
+    before, after = left.value(old.value), right.value(new.value)
+    unseen = "a name now means something else" if old.form == new.form else "its layout in memory differs"
+    return f"{_shortened(before)} -> {_shortened(after)}" + f" ({unseen})" * (before == after)
 
 
 def _shortened(text: str) -> str:

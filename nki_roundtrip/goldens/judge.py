@@ -19,7 +19,7 @@ from nki_roundtrip.goldens.tolerance import drift_of
 from nki_roundtrip.launch import Launch, hand_on_callbacks
 from nki_roundtrip.loading import release as releases
 from nki_roundtrip.roundtrip import retrace
-from penguin_ir import Function, KernelError, first_difference
+from penguin_ir import KernelError, first_difference
 
 _MOST_CHANGES = 10
 _MOST_TEXT_LINES = 60
@@ -47,15 +47,15 @@ class Judge:
     def __call__(self, launch: Launch, golden: Golden, owner: Owner) -> Verdict:
         try:
             _require_ours(golden, owner)
-            return self._update(launch, golden, owner) if self.update else self._compare(launch.function, golden)
+            return self._update(launch, golden, owner) if self.update else self._compare(launch, golden)
         except OSError as error:
             problem = f"cannot {'write' if self.update else 'read'} {golden.module}: {error.strerror}"
             raise KernelError("unusable-golden", problem, "check the folder's permissions and free space") from None
 
-    def _compare(self, function: Function, golden: Golden) -> Verdict:
+    def _compare(self, launch: Launch, golden: Golden) -> Verdict:
         if not golden.exists:
             return Verdict(f"there is no golden {golden.module}")
-        record, stored = golden.record, golden.function
+        function, record, stored = launch.function, golden.record, golden.function
         release = _release_of(golden)
         if self.release not in (None, release):
             return Verdict(f"the golden records the values of NKI {record.nki_version}")
@@ -64,7 +64,7 @@ class Judge:
             changes = [] if self.update else describe_changes(stored, function, _MOST_CHANGES)
             if not takes_inputs:
                 return Verdict("the IR differs, and so do the arguments, so values cannot be compared", changes)
-            return _compare_changed(function, golden, changes)
+            return _compare_changed(launch, golden, changes)
         if not takes_inputs:
             return Verdict(f"{golden.record_path} is the record of a kernel with other arguments")
         outputs = values.run(function, record.inputs, release)
@@ -81,7 +81,7 @@ class Judge:
         """Rewrites only what would fail, so that an update changes nothing else in version control."""
         function = launch.function
         try:
-            verdict = self._compare(function, golden) if golden.exists else Verdict("it is new")
+            verdict = self._compare(launch, golden) if golden.exists else Verdict("it is new")
         except KernelError as error:
             if error.code == "newer-golden":
                 raise
@@ -106,6 +106,9 @@ class Judge:
 
 
 def _require_ours(golden: Golden, owner: Owner) -> None:
+    if golden.module.resolve() == owner.source:
+        problem = f"{golden.module} is the kernel's own file, so its golden cannot go there"
+        raise KernelError("not-a-golden", problem, "keep the goldens in a folder of their own")
     other = golden.owner
     if other is not None and other.source != owner.source and other.source.exists():
         problem = f"{golden.module} is the golden of another file, {other.source}"
@@ -119,16 +122,16 @@ def _release_of(golden: Golden) -> releases.Release:
         raise KernelError("newer-golden", f"{golden.record_path}: {error}", "upgrade nki-roundtrip") from None
 
 
-def _compare_changed(function: Function, golden: Golden, changes: list[str]) -> Verdict:
+def _compare_changed(launch: Launch, golden: Golden, changes: list[str]) -> Verdict:
     """Runs the stored module too, which shows every element's change where the record could only estimate."""
-    record, stored, release = golden.record, golden.function, _release_of(golden)
+    function, record, stored, release = launch.function, golden.record, golden.function, _release_of(golden)
     try:
         outputs = values.run(function, record.inputs, release)
     except KernelError as error:
         return Verdict("the IR differs, and the kernel fails on the golden's inputs", changes + str(error).split("\n"))
     hand_on_callbacks(function, stored)
     try:
-        agrees, lines = values.compare_runs(stored, values.run(stored, record.inputs, release), function, outputs)
+        agrees, lines = values.compare_versions(stored, launch, record.inputs, outputs, release)
     except KernelError:  # It may have a custom op that the kernel no longer gives a callback for.
         agrees, lines = values.compare_with_record(record.outputs, outputs)
     problem = "the IR differs, but values agree" if agrees else "the IR differs, and values moved"

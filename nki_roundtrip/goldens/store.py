@@ -39,7 +39,7 @@ class Golden:
 
     @staticmethod
     def named(folder: Path, name: str, number: int = 1) -> Golden:
-        """Any name gives a file of its own that every system can hold, and that pytest will not take for a test."""
+        """Any name gives a file whose name every system allows, and that pytest will not take for a test."""
         safe = re.sub(r"[^\w.,=+\[\]-]", "_", name, flags=re.ASCII)[:_LONGEST_NAME]
         if safe != name:
             safe += "." + hashlib.sha256(name.encode(errors="backslashreplace")).hexdigest()[:8]

@@ -94,7 +94,25 @@ def doubts_about(outputs: Outputs, recipes: Sequence[Recipe] = ()) -> list[str]:
     ]
 
 
-def compare_runs(old: Function, old_outputs: Outputs, new: Function, outputs: Outputs) -> Comparison:
+def compare_versions(
+    old: Function, launch: Launch, recipes: Sequence[Recipe], outputs: Outputs, release: Release
+) -> Comparison:
+    """`outputs` are the launch's on the recipes. Those stay within ±1, so the script's own inputs are tried too."""
+    new = launch.function
+    comparison = _compare_runs(old, run(old, recipes, release), new, outputs)
+    if not comparison.agrees or not launch.seeded_if_blank().has_values:
+        return comparison
+    inputs = launch.input_arrays()
+    try:
+        agrees, lines = _compare_runs(old, _simulate(old, inputs, release), new, _simulate(new, inputs, release))
+    except KernelError as error:
+        agrees, lines = False, str(error).split("\n")
+    return (
+        comparison if agrees else Comparison(False, ["on the script's own inputs, though not on seeded ones:", *lines])
+    )
+
+
+def _compare_runs(old: Function, old_outputs: Outputs, new: Function, outputs: Outputs) -> Comparison:
     drift = max(drift_of(old), drift_of(new))
     pairs = zip(old_outputs.values(), outputs.values(), strict=False)
     return _gathered(len(old_outputs), outputs, (compare_elements(before, after, drift) for before, after in pairs))

@@ -8,7 +8,9 @@ from golden_cases import NAMES, load
 from pinned_kernels import IMPORTS, MATMUL, SCALE
 
 from nki_roundtrip.goldens.changes import describe_changes
+from nki_roundtrip.tracing.cores import as_written
 from penguin_ir.analysis import subsequence
+from penguin_ir.analysis.divergence import first_divergence
 
 STEPS = ["a = nl.load(x)", "b = nl.exp(a)", "c = b * 2.0", "d = c + a", "e = nl.tanh(d)", "nl.store(out, e)"]
 
@@ -82,6 +84,53 @@ def test_the_launch_and_the_result_are_compared(diff):
 def test_values_tell_a_retiling_from_a_fault(diff):
     assert diff(MATMUL, MATMUL.replace("TILE = 32", "TILE = 64"), "--values")[-1] == "values agree"
     assert diff(MATMUL, MATMUL.replace("TILE = 32", "TILE = 48"), "--values")[-1] == "values moved"
+
+
+def test_values_are_also_compared_on_the_inputs_of_the_script(diff):
+    clamp = kernel("nl.store(out, nl.minimum(nl.load(x), 6.0))").replace("np.ones(", "6.5 * np.ones(")
+    lines = diff(clamp, clamp.replace("6.0", "7.0"), "--values")
+    assert lines[-2:] == ["out: 32 of 32 elements moved; the worst by 0.5, at [0, 0]: 6 -> 6.5", "values moved"]
+
+
+def test_a_target_and_a_type_go_by_their_names(diff):
+    old = kernel(*STEPS)
+    assert "    target: trn1 -> trn2" in diff(old, old.replace("@nki.jit", "@nki.jit(platform_target='trn2')"))
+    assert "    dtype: float32 -> float16" in diff(old, old.replace("nl.exp(a)", "nl.exp(a, dtype=np.float16)"))
+
+
+ROWS = """
+import nki, nki.isa as nisa, nki.language as nl, numpy as np
+@nki.jit
+def rows(x):
+    out = nl.ndarray(x.shape, x.dtype, buffer=nl.shared_hbm)
+    for i in range(8):
+        tile = nl.ndarray((1, 4), x.dtype)
+        nisa.dma_copy(dst=tile, src=x[i : i + 1, :4])
+        nisa.tensor_scalar(dst=tile, data=tile, op0=nl.add, operand0=1.0)
+        nisa.dma_copy(dst=out[i : i + 1, :4], src=tile)
+    return out
+rows(np.ones((8, 4), "f4"))
+"""
+
+
+def test_a_change_that_splits_a_recovered_loop_leads_with_the_instruction_at_fault(diff):
+    heading, old, old_place, when, new, new_place, *_ = diff(ROWS, ROWS.replace("=1.0", "=1.0 + (i == 5)"))
+    assert heading.startswith("first to differ") and when.endswith("when i = 5")
+    assert "operand0=1.0" in old and "operand0=2.0" in new and "old.py:9" in old_place and "new.py:9" in new_place
+    assert "+   the end of the kernel" in diff(ROWS, ROWS.replace("range(8)", "range(7)"))
+
+
+def test_a_slice_of_a_wider_tensor_is_not_blamed_on_a_name(diff):
+    lines = diff(ROWS.replace("(8, 4)", "(8, 5)"), ROWS.replace("(8, 4)", "(8, 6)"))
+    assert sum(line.endswith("(its layout in memory differs)") for line in lines) == 2
+
+
+def test_a_trace_unrolls_alike_however_it_was_folded():
+    for name in (name for name in NAMES if name.startswith("nki/")):
+        launch = load(name).launch
+        with as_written():
+            apart = launch.kernel.trace(launch.arguments).function
+        assert first_divergence(launch.function, apart) is None, name
 
 
 def test_launches_are_picked_by_number(diff):

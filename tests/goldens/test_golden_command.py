@@ -217,3 +217,24 @@ def test_a_golden_keeps_its_release_and_ignores_the_environments_precision(cli, 
 def test_a_folder_with_no_kernel_is_an_error(cli, write):
     write(IMPORTS)
     assert "found no kernel" in cli("golden", ".", status=1).stderr
+
+
+def test_a_run_that_compares_nothing_fails(cli, write):
+    write(SCALE, "kernels/library.py")
+    assert "found no kernel to compare" in cli("golden", "kernels", status=1).stderr
+
+
+def test_goldens_of_another_dir_inside_this_one_are_not_pruned(golden):
+    golden("--dir", "golden/trn2", "--target", "trn2", "--update")
+    before = contents()
+    golden()
+    golden("--update", "--prune")
+    assert contents() == before
+
+
+def test_a_kernel_is_never_taken_for_its_own_golden(cli, write):
+    write(MATMUL, SOURCE)
+    write(cli("print", SOURCE).stdout, SOURCE)
+    before = contents()
+    assert "the kernel's own file" in cli("golden", "kernels", "--dir", "kernels", "--update", status=1).stderr
+    assert contents() == before
