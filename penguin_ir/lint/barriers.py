@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -38,7 +39,7 @@ class Barriers:
         self._timeline = timeline
         self.grid_levels = timeline.sites[0].levels[: len(function.grid)] if timeline.sites else ()
         self.axes = [axis for axis, level in enumerate(self.grid_levels) if len(level.values) > 1]
-        self._along = {axis: self.times(lambda s, axis=axis: waits_along(s, axis)) for axis in self.axes}  # type: ignore[misc]
+        self._along = {axis: self.times(functools.partial(waits_along, axis=axis)) for axis in self.axes}
 
     def times(self, test: Callable[[Statement], bool]) -> Array:
         found = (site.times() for site in self._timeline.sites if test(site.statement))

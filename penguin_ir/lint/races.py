@@ -124,8 +124,8 @@ def _rival(group: Array, program: Array, chosen: Array) -> Array:
     candidates = np.flatnonzero(chosen)
     candidates = candidates[np.lexsort([program[candidates], group[candidates]])]
     if candidates.size:
-        for side, shift in (("right", -1), ("left", 0)):
-            at = np.searchsorted(group[candidates], group, side) + shift  # type: ignore[call-overload]
+        # If any is of another program, then the last or the first of the group is.
+        for at in (np.searchsorted(group[candidates], group + 1) - 1, np.searchsorted(group[candidates], group)):
             other = candidates[np.clip(at, 0, len(candidates) - 1)]
             rival = np.where((group[other] == group) & (program[other] != program), other, rival)
     return rival
