@@ -80,6 +80,14 @@ def test_is_refused(function, words):
         computed(function, 0)
 
 
+def test_a_register_may_start_from_a_tile():
+    def body(x):
+        nisa.register_store(x[:, 0], nisa.register_alloc(x[0, 1]))
+        return x
+
+    assert run(body, ints([3, 8])).tolist() == [[8, 8]]
+
+
 def test_a_scalar_comes_only_from_int32():
     with pytest.raises(rt.KernelError, match="make it int32"):
         rt.trace(as_kernel(nisa.scalar_load), ints([1], dtype=np.uint32))

@@ -4,6 +4,7 @@ Load it as a pytest plugin. NKILIB_SAMPLE=N keeps a seeded sample of N cases fro
 With NKILIB_SIZES set, each launch adds a line to that file: kernel, instructions traced, printed lines.
 """
 
+import functools
 import os
 import random
 import sys
@@ -38,6 +39,11 @@ def unrolled_length(block, cores):
     )
 
 
+def unwritten(target, shape, dtype):
+    """MX tests expect zeros in the unused rows of a scale tile, and MX kernels multiply unwritten floats by zero."""
+    return np.full(shape, np.nan if dtype.is_float and target is not targets.TRN3 else 0, dtype.storage)
+
+
 class Packed:
     """A result of an x4 type. As from a device, its bytes are read as whichever type the reference has."""
 
@@ -62,8 +68,7 @@ class Simulated:
             with open(path, "a", encoding="utf-8") as sizes:
                 length = unrolled_length(retraced.body, retraced.grid[0].size)
                 print(retraced.name, length, text.count("\n"), file=sizes)
-        # The references of the MX tests expect zeros in the partitions of a scale tile that nothing writes.
-        with mock.patch("simulator.numerics._UNWRITTEN_INTEGER", 0):
+        with mock.patch("simulator.memory.unwritten", functools.partial(unwritten, retraced.target)):
             results = simulate(retraced, launch.trace.tensors, nki_version=(0, 3))
         return map_result(results, np.ndarray, lambda array: Packed(array) if array.dtype.names else array)
 

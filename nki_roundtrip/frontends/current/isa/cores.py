@@ -33,9 +33,11 @@ def get_nc_sub_version() -> int:
     return 0
 
 
-def register_alloc(x: int | None = None) -> VirtualRegister:
+def register_alloc(x: int | NkiTensor | None = None) -> VirtualRegister:
     register = new_register(assigned_name(follow_returns=True) or "register")
-    if x is not None:
+    if isinstance(x, NkiTensor):  # AWS documents only a number, and its kernels pass a tile too.
+        register_load(register, x)
+    elif x is not None:
         register_move(register, x)
     return register
 
