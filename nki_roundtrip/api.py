@@ -31,11 +31,11 @@ Function._repr_mimebundle_ = mime_bundle
 
 def launch_of(kernel: Kernel, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> launch.Launch:
     if not isinstance(kernel, Kernel):
-        name = getattr(kernel, "__name__", repr(kernel))
+        name = getattr(kernel, "__name__", type(kernel).__name__)
         raise KernelTypeError(
             "not-a-kernel",
             f"`{name}` is not a kernel",
-            "decorate it with @nki.jit, after nki_roundtrip.install()",
+            "pass a function that was decorated with @nki.jit after nki_roundtrip.install(), then its arguments",
         )
     return launch.Launch(kernel, kernel.bind(args, kwargs))
 

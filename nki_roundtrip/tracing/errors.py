@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import traceback
-from types import FrameType
+from types import CodeType, FrameType
 
 from nki_roundtrip.tracing.frames import is_ours
 from penguin_ir import KernelError, Source
@@ -54,6 +54,8 @@ def as_diagnostic(error: BaseException) -> KernelError | None:
         fix = "look for a helper that calls itself without end, or raise sys.setrecursionlimit"
         return KernelError("limit-exceeded", "calls are nested too deep", fix, source and source._replace(caller=None))
     frames = _frames(error)
+    while isinstance(error, TypeError) and frames and _passes_calls_on(frames[-1][0].f_code):
+        frames.pop()
     if not frames or is_ours(frames[-1][0].f_code):
         return None
     message = traceback.format_exception_only(error)[-1].strip()
@@ -61,9 +63,16 @@ def as_diagnostic(error: BaseException) -> KernelError | None:
     return KernelError(code, message, _fix_for(error), source_of(error))
 
 
+def _passes_calls_on(code: CodeType) -> bool:
+    """Whether it is a wrapper of ours, where Python raises for the arguments that the wrapper's caller gave."""
+    return is_ours(code) and not code.co_argcount and code.co_varnames[:2] == ("args", "kwargs")
+
+
 def _fix_for(error: BaseException) -> str:
     if isinstance(error, AttributeError) and error.name in ("shape", "dtype") and type(error.obj) in (list, tuple):
         return "pass an array here; on the command line, a tensor is written as in float32[128,512]"
+    if isinstance(error, TypeError) and "missing" in str(error) and "'dst'" in str(error):
+        return "allocate the result with nl.ndarray, and pass it as `dst`"
     if isinstance(error, ModuleNotFoundError):
         return "install it, or put the folder that holds it on PYTHONPATH"
     if isinstance(error, ImportError) and "relative import" in str(error):

@@ -150,3 +150,17 @@ def test_a_fault_of_ours_says_so(cli, write, monkeypatch, args):
 @pytest.mark.parametrize("command", [[], *([name] for name in COMMANDS)])
 def test_help_warns_that_loading_runs_the_file(cli, command):
     assert "Loading a kernel runs its file" in " ".join(cli(*command, "--help").stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        ("nisa.reciprocal(data=tile)", "pass it as `dst`"),
+        ("nisa.activation(tile, nl.exp, tile, mask=None)", "unexpected keyword argument 'mask'"),
+    ],
+)
+def test_wrong_arguments_to_an_instruction_are_the_callers_error(cli, write, call, expected):
+    imports = "import nki, nki.isa as nisa, nki.language as nl"
+    write(f"{imports}\n@nki.jit\ndef k():\n    tile = nl.ndarray((4, 4), nl.float32)\n    {call}\nk()\n")
+    message = cli("print", "k.py", status=1).stderr
+    assert message.startswith("k.py:5: error[python-error]") and expected in message
