@@ -107,7 +107,7 @@ class _Session:
     def suite(self) -> Suite:
         from nki_roundtrip.goldens.suite import Suite
 
-        return Suite()
+        return Suite(self.config.invocation_params.dir)
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         if isinstance(collector, pytest.Module):

@@ -44,6 +44,12 @@ def _divergence(left: Wording, right: Wording) -> Iterator[str]:
     if runs is None:
         return
     yield "first to differ, in the order that instructions run"
+    old, new = runs
+    if old and new and type(old.instruction) is type(new.instruction):
+        for name, before in old.fields.items():
+            if before != (after := new.fields[name]):
+                is_plain = isinstance(before, str) and isinstance(after, str)
+                yield one_line(f"    {name}: {before} -> {after}") if is_plain else f"    {name} differs"
     for sign, run, wording in zip("-+", runs, (left, right), strict=True):
         if run is None:
             yield f"{sign}   the end of the kernel"

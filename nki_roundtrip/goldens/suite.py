@@ -14,7 +14,8 @@ _FOLDER = "golden"
 
 
 class Suite:
-    def __init__(self) -> None:
+    def __init__(self, start: Path) -> None:
+        self.start = start  # What paths are shown from. A test may change the working directory.
         self.claimed: set[Path] = set()
         self.written: list[str] = []
 
@@ -25,7 +26,7 @@ class Suite:
         self.claimed.add(golden.module)
         verdict = judge(launch, golden, owner)
         if verdict.is_written:
-            self.written.append(f"{os.path.relpath(golden.module)}: {verdict.problem}")
+            self.written.append(f"{os.path.relpath(golden.module, self.start)}: {verdict.problem}")
         return verdict
 
     def orphans(self, files: set[Path], collected: set[Owner] | None, passed: set[Owner]) -> Iterator[str]:
@@ -38,7 +39,7 @@ class Suite:
                 owner = golden.owner
                 if golden.module in self.claimed or owner is None or owner.test is None:
                     continue
-                where = os.path.relpath(golden.module)
+                where = os.path.relpath(golden.module, self.start)
                 if not owner.source.exists():
                     yield f"{where}: {owner.source.name} is gone"
                 elif collected is not None and owner.source in files and owner not in collected:

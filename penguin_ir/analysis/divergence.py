@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import itertools
 from collections.abc import Callable, Hashable, Iterator
+from enum import Enum
 from typing import Any, NamedTuple
 
 from penguin_ir.access import Access
@@ -21,13 +22,16 @@ Point = dict[Var, int]
 class Run(NamedTuple):
     instruction: Instruction
     point: Point
-    form: Hashable  # Its fields with the loop indices filled in, and a number for each tile.
+    fields: dict[str, Hashable]  # With the loop indices filled in. A plain value is its text, and a tile is a tuple.
+
+    def is_like(self, other: Run) -> bool:
+        return type(self.instruction) is type(other.instruction) and self.fields == other.fields
 
 
 def first_divergence(left: Function, right: Function) -> tuple[Run | None, Run | None] | None:
     """The first pair of instructions that differ once unrolled. A side that has ended by then is None."""
     for mine, theirs in itertools.zip_longest(_runs(left), _runs(right)):
-        if mine is None or theirs is None or mine.form != theirs.form:
+        if mine is None or theirs is None or not mine.is_like(theirs):
             return mine, theirs
     return None
 
@@ -48,7 +52,7 @@ class _Unroller:
     def runs(self, block: Block, point: Point) -> Iterator[Run]:
         for statement in block:
             if isinstance(statement, Instruction):
-                yield Run(statement, point, self._form(statement, point))
+                yield Run(statement, point, self._fields(statement, point))
             elif isinstance(statement, Alloc):
                 self.numbers.pop(statement.tensor, None)
             elif isinstance(statement, Loop):
@@ -58,6 +62,10 @@ class _Unroller:
                 yield from self.runs(statement.blocks[not statement.condition.evaluate(point)], point)
             else:  # The body of a device loop is traced once.
                 yield from self.runs(statement.blocks[0], point)
+
+    def _fields(self, record: Any, point: Point) -> dict[str, Hashable]:
+        kind: type = type(record)
+        return {name: self._form(getattr(record, name), point) for name in compared_fields(kind)}
 
     def _form(self, value: Any, point: Point) -> Hashable:
         if isinstance(value, Access):
@@ -77,9 +85,8 @@ class _Unroller:
         if isinstance(value, tuple | list):
             return tuple(self._form(item, point) for item in value)
         if dataclasses.is_dataclass(value) and not isinstance(value, DType):
-            kind: type = type(value)
-            return kind, *(self._form(getattr(value, name), point) for name in compared_fields(kind))
-        return repr(value)
+            return type(value).__name__, *self._fields(value, point).values()
+        return value.name if isinstance(value, Enum) else repr(value)
 
     def _tile(self, access: Access, point: Point) -> Hashable:
         tensor = access.tensor

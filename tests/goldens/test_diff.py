@@ -114,9 +114,9 @@ rows(np.ones((8, 4), "f4"))
 
 
 def test_a_change_that_splits_a_recovered_loop_leads_with_the_instruction_at_fault(diff):
-    heading, old, old_place, when, new, new_place, *_ = diff(ROWS, ROWS.replace("=1.0", "=1.0 + (i == 5)"))
+    heading, field, _, old_place, when, _, new_place, *_ = diff(ROWS, ROWS.replace("=1.0", "=1.0 + (i == 5)"))
     assert heading.startswith("first to differ") and when.endswith("when i = 5")
-    assert "operand0=1.0" in old and "operand0=2.0" in new and "old.py:9" in old_place and "new.py:9" in new_place
+    assert field == "    operand0: 1.0 -> 2.0" and "old.py:9" in old_place and "new.py:9" in new_place
     assert "+   the end of the kernel" in diff(ROWS, ROWS.replace("range(8)", "range(7)"))
 
 

@@ -11,7 +11,8 @@ import pytest
 from kernels import scale, x
 
 @pytest.mark.parametrize("factor", [2.0, 3.0], ids=["a/b", "three"])
-def test_scale(nki_golden, factor):
+def test_scale(nki_golden, factor, monkeypatch):
+    monkeypatch.chdir("..")
     assert (nki_golden(scale, x, factor=factor) == factor * x).all()
 
 class TestMore:
