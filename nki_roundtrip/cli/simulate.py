@@ -45,6 +45,8 @@ def simulate(
     """Run a kernel, and summarise or save its outputs."""
     if save_watched and not watch:
         raise click.UsageError("--save-watched has nothing to save. Name a tile with --watch.")
+    if str(save_watched) == "-":
+        raise click.UsageError("--save-watched needs a file, as the summaries go to standard output.")
     if save_watched and output and save_watched.resolve() == output.resolve():
         raise click.UsageError("--save-watched and --output name the same file.")
     for path in (output, save_watched):
@@ -61,7 +63,7 @@ def simulate(
             for name, array in outputs.items():
                 save(name, array)
     for name, array in outputs.items():
-        click.echo(f"{name}: {summary(array)}")
+        click.echo(f"{name}: {summary(array)}", err=str(output) == "-")
 
 
 def _run(launch: Launch, watcher: Watcher | None) -> dict[str, Array]:

@@ -1,5 +1,6 @@
 """`dump`, `cost`, and what `simulate` can watch."""
 
+import io
 import json
 import os
 from pathlib import Path
@@ -125,9 +126,17 @@ def partial(x):
 
 
 @pytest.mark.parametrize(
-    "args", [["w.npz"], ["k.py", "--watch", "tile"], ["w.npz", "--watch", "tile", "-o", "./w.npz"]]
+    "args",
+    [["w.npz"], ["-", "--watch", "tile"], ["k.py", "--watch", "tile"], ["w.npz", "--watch", "tile", "-o", "./w.npz"]],
 )
 def test_watched_tiles_are_not_saved_over_anything_else(cli, write, args):
     text = write(script(SCALE, X, "scale(x)"))
     cli("simulate", "k.py", "--save-watched", *args, status=2)
     assert os.listdir() == ["k.py"] and Path("k.py").read_text() == text
+
+
+def test_outputs_sent_to_standard_output_have_no_summary_after_them(cli, write):
+    write(script(SCALE, X, "scale(x)"))
+    result = cli("simulate", "k.py", "-o", "-")
+    assert list(np.load(io.BytesIO(result.stdout_bytes))) == ["out"]
+    assert "mean" in result.stderr and b"mean" not in result.stdout_bytes
