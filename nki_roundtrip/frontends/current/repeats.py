@@ -53,7 +53,7 @@ def repeatable(function: Callable[P, NkiInstruction]) -> Callable[P, NkiInstruct
             elif kind in _LITERALS:
                 parts.append(repr(value))
             elif callable(value) or isinstance(value, Enum):
-                parts.append(value)
+                parts += kind, value  # Members of two integer enums may be equal.
             else:
                 return function(*args, **kwargs)
         key = tuple(parts)

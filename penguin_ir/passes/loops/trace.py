@@ -68,7 +68,7 @@ class FlatTrace:
     def __init__(self, templates: Templates, core: int, check: Callable[[Instruction], None]) -> None:
         self.templates = templates
         self.core = core
-        self.check = check  # Not called again where only tensors and integers differ.
+        self.check = check  # Not called again where only tensors, offsets and names differ.
         self.sources: list[Source | None] = []
         self.tiles: dict[Tensor, Tile] = {}
         self.device_depths: dict[Tensor, int] = {}
@@ -96,7 +96,7 @@ class FlatTrace:
         parts, tensors, offsets, integers, floats = split(instruction)
         key = tuple(parts)
         template = self.templates.known.get(key)
-        if template is None or floats:
+        if template is None or floats or (integers and instruction.affine_fields):
             self.check(instruction)
         if template is None:
             template = self.templates.known[key] = Template(instruction, {})
