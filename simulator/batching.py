@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TypeGuard
 
 from penguin_ir import Alloc, Block, Instruction, Loop, Statement, Tensor, walk
@@ -39,7 +39,7 @@ class Batching:
 
     def _choose_chunks(self, nest: Statement, uses: Uses) -> None:
         loops = [s for s in walk([nest]) if isinstance(s, Loop) and s in self._proved.batchable]
-        arrays = list(_arrays(nest, uses)) if loops else []
+        arrays = set(_arrays(nest, uses, self._proved.summed)) if loops else []
         taken: dict[Var, int] = {}
         for loop in reversed(loops):  # Inner loops come first, and take what they can.
             var, trips = loop.axis.var, loop.axis.trip_count or 1
@@ -86,7 +86,7 @@ def calls_blas(statement: Statement) -> bool:
     return any(map(_multiplies, walk([statement])))
 
 
-def _arrays(nest: Statement, uses: Uses) -> Iterator[tuple[frozenset[Var], int]]:
+def _arrays(nest: Statement, uses: Uses, summed: Mapping[Statement, set[Var]]) -> Iterator[tuple[frozenset[Var], int]]:
     """For each array that a nest makes: the variables that it changes with, and how many of it may be batched."""
     ops = [statement for statement in walk([nest]) if isinstance(statement, Instruction)]
     scopes = {
@@ -102,10 +102,13 @@ def _arrays(nest: Statement, uses: Uses) -> Iterator[tuple[frozenset[Var], int]]
         every = frozenset(op.scalar_variables()).union(*tiles.values())
         for dst in op.written():
             varies[dst.tensor] |= every & scopes.get(dst.tensor, set())
+        folded = summed.get(op, set())  # An operand that these loops leave alone is repeated for each iteration.
         if _multiplies(op):
-            found |= {(tiles[access], _MATMUL_OPERAND // access.size) for access in (op.stationary, op.moving)}
+            for access in op.stationary, op.moving:
+                most = _MATMUL_OPERAND if folded <= tiles[access] else _IN_CACHE
+                found.add((tiles[access] | folded, most // access.size))
             found.add((tiles[op.dst] | varies[op.dst.tensor], limit // op.dst.size))
         else:
-            found.add((every, limit // max(access.size for access in tiles)))
+            found.add((every | folded, limit // max(access.size for access in tiles)))
     yield from found
     yield from ((frozenset(varies[tensor]), limit // tensor.size) for tensor in scopes)

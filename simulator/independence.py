@@ -42,6 +42,7 @@ class Independence:
         self.apart: dict[Loop, list[Tensor]] = {}
         # Every statement can run for many iterations at once. Those may meet, but only in one accumulation.
         self.batchable: set[Loop] = set()
+        self.summed: dict[Statement, set[Var]] = defaultdict(set)  # For an accumulation, the loops that it folds.
         self._unbatchable: set[Statement] = set()
         self._pinned: set[Var] = set()  # Variables that must have one value at a time.
         self._outer_uses: dict[Statement, dict[Tensor, list[Use]]] = defaultdict(lambda: defaultdict(list))
@@ -101,6 +102,8 @@ class Independence:
             conditions = (getattr(op, "accumulate", None) for op in walk(loop.body) if op not in summed)
             if not any(isinstance(test, Predicate) and var in test.variables() for test in conditions):
                 self.batchable.add(loop)
+                for op in summed:
+                    self.summed[op].add(var)
 
 
 def _are_apart(uses: list[Use], loop: Loop) -> bool:

@@ -31,6 +31,9 @@ class Storage:
         self._grid = [axis.var for axis in function.grid]
         self._skips_fills = options.fast
         self._external = {*function.parameters, *(access.tensor for access in function.results())}
+        # Others read these, or read their bits, so even without `precise_fp` they hold their own type.
+        viewed = (t for t, own in uses.of.items() if any(use.access.dtype is not t.dtype for use in own))
+        self._exact = set() if options.precise_fp else {*self._external, *viewed}
         self._blanks: dict[Tensor, Array] = {}
         self._overwritten: set[Tensor] = set()
         self._held: dict[Tensor, int] = {}
@@ -40,8 +43,7 @@ class Storage:
         """The type in which elements of `dtype` are held."""
         if self._precise_fp or not dtype.is_float or dtype is dtypes.float16:
             return dtype
-        is_viewed = any(use.access.dtype is not tensor.dtype for use in self._uses.of[tensor])
-        return dtype if tensor in self._external or tensor.constant is not None or is_viewed else dtypes.float32
+        return dtype if tensor in self._exact or tensor.constant is not None else dtypes.float32
 
     def is_shared(self, tensor: Tensor) -> bool:
         """Whether all programs have the one buffer, which is therefore written in place."""

@@ -29,8 +29,8 @@ def prepared(function: Function, unchanging: Collection[Tensor]) -> Function:
 def _with_programs_as_loops(function: Function) -> Function:
     """Programs that never wait and keep no state run one after another, as a loop's iterations do."""
     shared = [s for s in function.body if isinstance(s, Alloc) and s.tensor.memory is Memory.shared_hbm]
-    body: Block = [statement for statement in function.body if statement not in shared]
     outlast = {*function.parameters, *(alloc.tensor for alloc in shared)}
+    body: Block = [s for s in function.body if not (isinstance(s, Alloc) and s.tensor in outlast)]
     if all(axis.size == 1 for axis in function.grid) or not all(map(has_no_effects, walk(body))):
         return function
     if not all(tile.tensor in outlast and tile.is_all_in_order for tile in function.results()):

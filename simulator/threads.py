@@ -33,7 +33,7 @@ class Threads(contextlib.ExitStack):
     def share(self, run: Callable[[Program, int], None], program: Program, items: Sequence[int], blas: bool) -> None:
         """Runs every item, in copies of the program. If any fail, raises the error of the earliest."""
         count, pending = min(self.count, len(items)), iter(range(len(items)))
-        errors: dict[int, BaseException] = {}
+        errors: dict[int, Exception] = {}
 
         def work(own: Program) -> None:
             position = -1
@@ -41,14 +41,20 @@ class Threads(contextlib.ExitStack):
                 with np.errstate(all="ignore"):
                     while not errors and (position := next(pending, -1)) >= 0:
                         run(own, items[position])
-            except BaseException as error:  # Ctrl-C too must stop the others.
+            except Exception as error:
                 errors[position] = error
 
+        forks = [program.forked(is_helper=True) for _ in range(count - 1)]
         with _blas_threads(_CORES // count) if blas else contextlib.nullcontext():
-            helpers = [self._pool.submit(work, program.forked(is_helper=True)) for _ in range(count - 1)]
-            work(program.forked(is_helper=False))
-            for helper in helpers:
-                helper.result()
+            try:
+                helpers = [self._pool.submit(work, fork) for fork in forks]
+                work(program.forked(is_helper=False))
+                for helper in helpers:
+                    helper.result()
+            finally:
+                # After Ctrl-C, an item may have minutes left to run. Without its tensors it fails at once.
+                for fork in forks:
+                    del fork.buffers
         if errors:
             raise errors[min(errors)]
 

@@ -63,13 +63,11 @@ class _Forwarder:
         tensor = dst.tensor
         if source is None or not tensor.memory.on_chip or tensor in self.returned:
             return
+        if self.uses.of[tensor][0].statement is not op:  # Ahead of the rest, as thousands may write one tensor.
+            return
         write, *reads = self.uses.of[tensor]
         is_plain = all(use.access.dtype is source.dtype is not dtypes.tfloat32 for use in (write, *reads))
-        if (
-            write.statement is not op
-            or not is_plain
-            or any(u.is_write or not self.can_read(u.statement) for u in reads)
-        ):
+        if not is_plain or any(use.is_write or not self.can_read(use.statement) for use in reads):
             return
         found = []
         for read in reads:

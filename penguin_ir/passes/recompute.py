@@ -34,7 +34,10 @@ def recompute_huge_tensors(body: Block, unchanging: Collection[Tensor], is_pure:
         op, dst = write.statement, write.access
         if not (depth and write.is_write and isinstance(op, Instruction) and is_pure(op) and _is_plain(op)):
             return None
-        if any(use.is_write for use in others) or (read.access.shape, read.access.dtype) != (dst.shape, dst.dtype):
+        if any(use.is_write or use.access.dtype is not dst.dtype for use in others):
+            return None
+        # Another program may write what lies in HBM.
+        if read.access.shape != dst.shape or not dst.tensor.memory.on_chip:
             return None
         tiles = {dst: Access.whole(Tensor(dst.shape, dst.dtype, dst.tensor.memory, name=dst.tensor.name))}
         steps: Block = []

@@ -33,10 +33,12 @@ def matmul(op: ir.MatMulOp, program: Program, stationary: Array, moving: Array) 
         stationary = np.where(active.any(axis=tuple(range(rank, active.ndim))), f32(stationary), np.float32(0))
         moving = np.where(active.any(axis=tuple(range(contracted, rank))), f32(moving), np.float32(0))
     left, right = _as_matrix(stationary, rank, contracted), _as_matrix(moving, len(op.moving.shape), contracted)
-    if op.is_transpose and right.shape[-2] == right.shape[-1] and (f32(right) == _identity(right.shape[-1])).all():
-        # In transpose mode the engine moves values, so one NaN does not spoil its neighbours.
-        return (left if op.stationary.dtype.is_float else f32(left)).swapaxes(-1, -2)
-    return contract(left, right, program.summed)
+    if not op.is_transpose or right.shape[-2] != right.shape[-1]:
+        return contract(left, right, program.summed)
+    # In transpose mode the engine moves values, so one NaN does not spoil its neighbours.
+    moved = (left if op.stationary.dtype.is_float else f32(left)).swapaxes(-1, -2)
+    is_identity = (f32(right) == _identity(right.shape[-1])).all(axis=(-2, -1), keepdims=True)
+    return moved if is_identity.all() else np.where(is_identity, f32(moved), contract(left, right))
 
 
 @meaning(ir.TransposeOp, batches=True)
