@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 import traceback
 from types import CodeType, FrameType
@@ -10,6 +11,8 @@ from nki_roundtrip.tracing.frames import is_ours
 from penguin_ir import KernelError, Source
 
 _LIBRARIES = {*sys.stdlib_module_names, "numpy", "scipy", "ml_dtypes", "torch", "jax", "click", "black"}
+# What Python says of a tile or a list that is given for an axis, a size, a type or an operator.
+_WRONG_KIND = re.compile("cannot be interpreted as an integer|unhashable type")
 
 
 def is_library(module: str | None) -> bool:
@@ -57,10 +60,18 @@ def as_diagnostic(error: BaseException) -> KernelError | None:
     while isinstance(error, TypeError) and frames and _passes_calls_on(frames[-1][0].f_code):
         frames.pop()
     if not frames or is_ours(frames[-1][0].f_code):
-        return None
+        if not (isinstance(error, TypeError) and _WRONG_KIND.search(str(error)) and _is_in_nki_call(frames)):
+            return None
+        problem = f"an argument of this call is of the wrong kind: {error}"
+        return KernelError("invalid-argument", problem, "check it against the NKI API reference", source_of(error))
     message = traceback.format_exception_only(error)[-1].strip()
     code = "assertion-failed" if isinstance(error, AssertionError) else "python-error"
     return KernelError(code, message, _fix_for(error), source_of(error))
+
+
+def _is_in_nki_call(frames: list[tuple[FrameType, int]]) -> bool:
+    """Whether the exception arose in a front end, and not in what lies beneath it."""
+    return bool(frames) and frames[-1][0].f_globals["__name__"].startswith("nki_roundtrip.frontends.")
 
 
 def _passes_calls_on(code: CodeType) -> bool:

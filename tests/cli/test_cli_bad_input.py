@@ -164,3 +164,9 @@ def test_wrong_arguments_to_an_instruction_are_the_callers_error(cli, write, cal
     write(f"{imports}\n@nki.jit\ndef k():\n    tile = nl.ndarray((4, 4), nl.float32)\n    {call}\nk()\n")
     message = cli("print", "k.py", status=1).stderr
     assert message.startswith("k.py:5: error[python-error]") and expected in message
+
+
+@pytest.mark.parametrize("call", ["nl.expand_dims(t, t)", "nl.zeros((2, 4), dtype=[1])"])
+def test_an_argument_of_the_wrong_kind_is_the_kernels_error(cli, write, call):
+    text = write(script(f"\n@nki.jit\ndef wrong(x):\n    t = nl.load(x)\n    {call}  # here\n", X, "wrong(x)"))
+    assert cli("print", "k.py", status=1).stderr.startswith(f"k.py:{line_of(text, '# here')}: error[invalid-argument]")
