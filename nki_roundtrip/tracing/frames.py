@@ -34,6 +34,8 @@ _LOADS_LOCAL = _opcodes("LOAD_FAST", "LOAD_FAST_CHECK", "LOAD_FAST_BORROW")
 _SEVERAL = re.compile(r"\s*(\w+(?:\s*,\s*\w+)+)\s*=\s*")
 _FILLED = re.compile(r"\s*(?:\w+\.)*?(\w+)(?:\[[^=]*\])*(?:\.append\(|\s*=(?!=))")
 _PREFIXES = _opcodes("CACHE", "EXTENDED_ARG", "NOP")
+# They have frames only before Python 3.12, and the names that are printed must not depend on that.
+_COMPREHENSIONS = frozenset(["<listcomp>", "<dictcomp>", "<setcomp>"])
 
 # By the identity of the code, which is slow to hash. Each entry keeps its code alive.
 _destinations: dict[tuple[int, int, bool], tuple[str | None, bool, CodeType]] = {}
@@ -67,7 +69,7 @@ def source_below(root: FrameType | None, skipped: int = 0) -> Source | None:
     frames = []
     frame: FrameType | None = sys._getframe(1 + skipped)
     while frame is not root and frame is not None:
-        if not _is_our_file(frame.f_code.co_filename):
+        if not _is_our_file(frame.f_code.co_filename) and frame.f_code.co_name not in _COMPREHENSIONS:
             frames.append(frame)
         frame = frame.f_back
     source = None

@@ -13,8 +13,8 @@ def blocked_matmul(left: "float32[32, 24]", right: "float32[32, 12]"):
         left_tile = []
         for slot in range(4):
             left_tile.append(nl.ndarray((8, 8), dtype=nl.float32))
-        for i_1 in range(4):
-            nisa.dma_copy(dst=left_tile[i_1], src=left[nl.ds(8 * i_1, 8), nl.ds(8 * i, 8)])
+        for j in range(4):
+            nisa.dma_copy(dst=left_tile[j], src=left[nl.ds(8 * j, 8), nl.ds(8 * i, 8)])
         for j in range(3):
             total = nl.ndarray((8, 4), dtype=nl.float32, buffer=nl.psum)
             for k in range(4):
