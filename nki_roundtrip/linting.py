@@ -12,8 +12,10 @@ from nki_roundtrip.loading.targets import Selector, load
 from nki_roundtrip.tracing.arguments import Spec, to_numpy
 from nki_roundtrip.tracing.cores import as_written
 from nki_roundtrip.tracing.errors import as_diagnostic
+from nki_roundtrip.tracing.kernel import Kernel
+from nki_roundtrip.tracing.loop_names import mark_renumbered
 from nki_roundtrip.tracing.salvage import Salvage, salvaging
-from penguin_ir import Function, InternalError, KernelError, first_difference
+from penguin_ir import Dialect, Function, InternalError, KernelError, first_difference
 from penguin_ir.lint import Finding, lint
 from penguin_ir.lint.findings import reported
 from simulator.hazards import Hazards
@@ -34,14 +36,26 @@ def lint_function(function: Function, tensors: Sequence[Any] = ()) -> list[Findi
 
 def lint_file(selector: Selector, flags: Flags, with_values: bool) -> list[Finding]:
     """For every launch that a file stands for. Raises if it cannot get as far as one."""
-    with as_written(), salvaging() as salvage:
+    salvage = Salvage()
+    with as_written(), salvaging(salvage):
         found = load(selector, flags, keeps_values=with_values)
+    for function in (*salvage.functions, *(launch.function for launch in found.launches)):
+        if function.dialect is Dialect.nki:
+            mark_renumbered(function.body)
     findings = [*(as_finding(broken.error) for broken in found.broken), *_salvaged(salvage)]
     findings += _traced(found.launches, with_values)
     if failure := found.script_failure:
         is_known = any((other.code, other.location) == (failure.code, failure.location) for other in findings)
         findings += [] if is_known else [_script_failure(failure)]
+    if not any(other.code == "partly-checked" for other in findings):
+        findings += map(_never_launched, found.unreached)
     return reported(findings)
+
+
+def _never_launched(kernel: Kernel) -> Finding:
+    message = f"the script stopped before it launched `{kernel.__name__}`, which was not checked"
+    fix = "correct what stopped it, or give this kernel's shapes with ::NAME and --arg"
+    return Finding("warning", KernelError("partly-checked", message, fix, kernel.definition))
 
 
 def _script_failure(failure: KernelError) -> Finding:

@@ -10,9 +10,10 @@ import numpy as np
 
 from penguin_ir import Access, Dialect, Instruction
 from penguin_ir import instructions as ir
+from penguin_ir.analysis.bounds import describe_iteration
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import BITVEC_OPS, COMPARISON_OPS, ActivationFunctionType, ALUOpcode, Engine
-from penguin_ir.lint.findings import Finding, finding, when
+from penguin_ir.lint.findings import Finding, finding
 from penguin_ir.targets import TRN1
 from simulator.numerics import UFUNCS, apply, f32
 from simulator.program import Program
@@ -86,7 +87,7 @@ def _first(is_faulty: Array, values: Array, program: Program) -> Iterator[tuple[
             if box := program.box:
                 row, column = row + box[0].start, column + (box[1].start if len(box) == 2 else 0)
             where = f"at [{row}, {column}] of the tile"
-        yield values.flat[at].item(), (where or "as a number") + when(program.values)
+        yield values.flat[at].item(), (where or "as a number") + describe_iteration(program.values)
 
 
 def _gather(op: Instruction, program: Program, values: dict[str, Any]) -> Iterator[Finding]:

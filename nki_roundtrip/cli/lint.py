@@ -67,7 +67,7 @@ def _lint(selector: Selector, flags: Flags, with_values: bool, is_searched: bool
 def _record(found: Finding) -> dict[str, Any]:
     file, line = found.location or (None, None)
     fields = {"code": found.code, "severity": found.severity, "file": file, "line": line, "message": found.message}
-    return fields | {"fix": found.fix}
+    return fields | {"fix": found.fix, "called_from": [{"file": file, "line": line} for file, line in found.calls]}
 
 
 def _counted(count: int, noun: str) -> str:

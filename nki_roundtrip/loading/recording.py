@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +16,7 @@ from nki_roundtrip.tracing.arguments import Spec, map_tensors
 from nki_roundtrip.tracing.errors import as_diagnostic, source_of
 from nki_roundtrip.tracing.frames import result_is_discarded
 from nki_roundtrip.tracing.kernel import Kernel
+from nki_roundtrip.tracing.salvage import is_salvaging, salvaging
 from penguin_ir import KernelError
 
 
@@ -34,6 +37,7 @@ class Recording:
     name: str | None
     flags: Flags
     keeps_values: bool  # Whether the launches are going to be simulated.
+    on_traced: Callable[[Launch], None] = lambda _: None
     namespace: dict[str, Any] = field(default_factory=dict)
     launches: list[Launch] = field(default_factory=list)
     broken: list[Broken] = field(default_factory=list)
@@ -64,20 +68,24 @@ class Recording:
 
     def _record(self, launch: Launch) -> Any:
         if not self.is_wanted(launch.kernel):
-            return _result_of(launch)
+            with suppress(KernelError) if _goes_on_past_faults() else nullcontext():
+                return _result_of(launch)
+            return None
         if self.name is not None and (self.launches or self.broken):
             raise _Stop  # A bare `except` has swallowed the first.
         kept = {name: map_tensors(value, name, self._snapshot) for name, value in launch.arguments.items()}
         parameters = launch.kernel.__signature__.parameters
         overrides = {name: value for name, value in self.flags.arguments.items() if name in parameters}
         recorded = Launch(self.flags.apply_to(launch.kernel), {**kept, **overrides}, launch.site)
-        error = tracing_error(recorded)  # Now, while the script's variables are as the launch saw them.
+        error = self.tracing_error(recorded)  # Now, while the script's variables are as the launch saw them.
         if error is None:
             self.launches.append(recorded)
         else:
             self.broken.append(Broken(launch.kernel, error))
         if self.name is not None:
             raise _Stop
+        if error is not None and _goes_on_past_faults():
+            return None
         if overrides or self.flags.grid or self.flags.target:
             return _result_of(launch)
         if error is not None:
@@ -102,16 +110,22 @@ class Recording:
             return tensor
         return copy.deepcopy(tensor.detach() if hasattr(tensor, "detach") else tensor)  # torch copies only leaves.
 
+    def tracing_error(self, launch: Launch) -> Exception | None:
+        """Traces a launch while the script's environment lasts."""
+        try:
+            keep_precision(launch.function)
+            self.on_traced(launch)
+        except Exception as error:
+            return error
+        return None
 
-def tracing_error(launch: Launch) -> Exception | None:
-    """Traces a launch while the script's environment lasts."""
-    try:
-        keep_precision(launch.function)
-    except Exception as error:
-        return error
-    return None
+
+def _goes_on_past_faults() -> bool:
+    """`lint` wants to see the later launches too, which it can if the script has no use for this one's result."""
+    return is_salvaging() and result_is_discarded()
 
 
 def _result_of(launch: Launch) -> Any:
-    """Simulates only if the script can tell."""
-    return None if result_is_discarded() and not launch.writes_arguments else launch.run()
+    """Simulates only if the script can tell. This is the script's own launch, whose target may not be the one asked."""
+    with salvaging(None):
+        return None if result_is_discarded() and not launch.writes_arguments else launch.run()

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import inspect
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from nki_roundtrip.launch import Launch
 from nki_roundtrip.loading import scripts
 from nki_roundtrip.loading.flags import Flags
-from nki_roundtrip.loading.recording import Broken, Recording, tracing_error
+from nki_roundtrip.loading.recording import Broken, Recording
 from nki_roundtrip.tracing.arguments import Spec, spec
 from nki_roundtrip.tracing.errors import as_diagnostic
 from nki_roundtrip.tracing.kernel import Kernel
@@ -38,19 +38,22 @@ class Found(NamedTuple):
     launches: list[Launch]  # Each has been traced.
     broken: list[Broken]
     script_failure: KernelError | None  # The script failed, but not before it had given enough.
+    unreached: Sequence[Kernel] = ()  # Those that the script had not launched when it failed.
 
 
-def load(selector: Selector, flags: Flags, keeps_values: bool = False) -> Found:
+def load(
+    selector: Selector, flags: Flags, keeps_values: bool = False, on_traced: Callable[[Launch], None] = lambda _: None
+) -> Found:
     """Runs the file, and traces its kernels while they can still import the modules beside it."""
     with scripts.script_environment(selector.path), scripts.output_to_stderr():
-        return _find(selector, flags, keeps_values)
+        return _find(selector, flags, keeps_values, on_traced)
 
 
-def _find(selector: Selector, flags: Flags, keeps_values: bool) -> Found:
+def _find(selector: Selector, flags: Flags, keeps_values: bool, on_traced: Callable[[Launch], None]) -> Found:
     path = selector.path.absolute()  # The file may change directory before it is run again.
 
     def record(as_main: bool) -> Recording:
-        return Recording(path, selector.name, flags, keeps_values).run(as_main)
+        return Recording(path, selector.name, flags, keeps_values, on_traced).run(as_main)
 
     if flags.arguments:
         imported = record(as_main=False)
@@ -60,7 +63,7 @@ def _find(selector: Selector, flags: Flags, keeps_values: bool) -> Found:
     launches = [launch for launch in recording.launches if _takes(launch.kernel, flags)]
     broken = [each for each in recording.broken if _takes(each.kernel, flags)]
     if launches or broken:
-        return _found(launches, broken, recording.failure)
+        return _found(launches, broken, recording.failure)._replace(unreached=_unreached(recording))
     calls = [(kernel, {**_from_annotations(kernel), **flags.arguments}) for kernel in _candidates(recording)]
     if found := _launched(calls, recording):
         return found
@@ -70,7 +73,7 @@ def _find(selector: Selector, flags: Flags, keeps_values: bool) -> Found:
 def _launched(calls: Sequence[Call], recording: Recording) -> Found | None:
     """Traces the calls that lack no argument, if there are any."""
     complete = [Launch(recording.flags.apply_to(k), given) for k, given in calls if not _missing(k, given)]
-    outcomes = [(launch, tracing_error(launch)) for launch in complete]
+    outcomes = [(launch, recording.tracing_error(launch)) for launch in complete]
     launches = [launch for launch, error in outcomes if error is None]
     broken = [Broken(launch.kernel, error) for launch, error in outcomes if error is not None]
     return _found(launches, broken, recording.failure) if complete else None
@@ -80,6 +83,11 @@ def _found(launches: list[Launch], broken: list[Broken], failure: KernelError | 
     """Says each thing once: a loop may repeat a bad launch, and a kernel's error may be what ended the script."""
     by_message = {str(as_diagnostic(each.error) or each.error): each for each in broken}
     return Found(launches, list(by_message.values()), None if str(failure) in by_message else failure)
+
+
+def _unreached(recording: Recording) -> list[Kernel]:
+    reached = {each.kernel.func for each in recording.launches} | {each.kernel.func for each in recording.broken}
+    return [kernel for kernel in _candidates(recording) if kernel.func not in reached] if recording.failure else []
 
 
 def _candidates(recording: Recording) -> list[Kernel]:

@@ -6,11 +6,12 @@ import functools
 import itertools
 import linecache
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from penguin_ir import Alloc, Block, Loop, Source, Statement
 
 _FOR = re.compile(r"for\s+\(?(\w+)")
+_FROM_ZERO = re.compile(r"\s*for\s+(\w+)\s+in\s+[\w.]*range\((?:[^,()]|\([^()]*\))*\)\s*:")
 # A loop in the source: the calls that lead to it, and its line and variable.
 _SourceLoop = tuple[tuple[tuple[str, int], ...], int, str]
 
@@ -38,6 +39,22 @@ def name_loops(block: Block, outer: int = 0, depth: int = 0, all_repeat: bool = 
                 loop.source = [*first.stack()][-1 - len(calls)].at_line(line)
             loop.axis.var.name = _plain_name(depth + at) if name == "_" else name
         name_loops(nest[-1].body, max(outer, len(common)), depth + len(nest), all_repeat)
+
+
+def mark_renumbered(block: Block, earlier: Collection[_SourceLoop] = ()) -> None:
+    """Renames each loop variable that may not hold the values of its namesake, for reports that quote a value.
+
+    A recovered loop counts from 0. Its `for` may not, or may have had `earlier` iterations that were unlike the rest.
+    """
+    begun = set(earlier)
+    for statement in _without_allocations(block):
+        if isinstance(statement, Loop) and (source := statement.source):
+            var, header = statement.axis.var, _FROM_ZERO.match(linecache.getline(source.file, source.line))
+            if not header or header[1] != var.name or [*_loops_around(source)][-1] in begun:
+                var.name += "_repeat"
+        for nested in statement.blocks:
+            mark_renumbered(nested, () if isinstance(statement, Loop) else begun)
+        begun.update(_loops_around(_edge(statement, -1)))
 
 
 def _without_allocations(block: Block) -> Block:

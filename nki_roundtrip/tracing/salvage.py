@@ -22,13 +22,17 @@ _salvage: ContextVar[Salvage | None] = ContextVar("salvage", default=None)
 
 
 @contextmanager
-def salvaging() -> Iterator[Salvage]:
-    """Inside, a launch with errors still raises the first, but only once its trace has ended."""
-    token = _salvage.set(salvage := Salvage())
+def salvaging(salvage: Salvage | None) -> Iterator[None]:
+    """Inside, a launch with errors still raises the first, but only once its trace has ended. None turns that off."""
+    token = _salvage.set(salvage)
     try:
-        yield salvage
+        yield
     finally:
         _salvage.reset(token)
+
+
+def is_salvaging() -> bool:
+    return _salvage.get() is not None
 
 
 def tolerate(error: KernelError) -> None:

@@ -43,10 +43,14 @@ def check_bounds(access: Access, axis_map: AxisMap, guards: Iterable[Predicate])
 def out_of_bounds(access: Access, dim: int, index: int, point: Mapping[Var, int]) -> OutOfBoundsError:
     is_indirect = [indices.tensor.name for at, indices in access.indirect if at == dim]
     origin = f", read from `{is_indirect[0]}`," if is_indirect else ""
+    problem, shape = f"index {index}{origin} is out of bounds for dimension {dim} of", access.dims
+    if is_indirect and len(shape) == 1 < len(access.tensor.shape):  # A pattern sees its tensor flat.
+        shape = access.tensor.shape
+        reached = f"{index}" if index < 0 else f"row {index // (access.dims[0] // shape[0])}"
+        problem = f"an index{origin} leads to {reached}, which is out of bounds for"
     return OutOfBoundsError(
         "tensor-access-out-of-bound",
-        f"index {index}{origin} is out of bounds for dimension {dim} of `{access.tensor.name}`, "
-        f"whose shape is {access.dims}{describe_iteration(point)}",
+        f"{problem} `{access.tensor.name}`, whose shape is {shape}{describe_iteration(point)}",
         "correct the indices, or pass oob_mode=nisa.oob_mode.skip to dma_copy to leave those elements out"
         if is_indirect
         else f"keep the index from 0 to {access.dims[dim] - 1}, or pass a mask that excludes the rest",

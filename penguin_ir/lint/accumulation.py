@@ -9,11 +9,12 @@ import numpy as np
 
 from penguin_ir import instructions as ir
 from penguin_ir.affine import Predicate
+from penguin_ir.analysis.bounds import describe_iteration
 from penguin_ir.analysis.timeline import Site
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import ALUOpcode, Dialect, Engine, Memory, ReduceCmd
 from penguin_ir.instructions import Instruction
-from penguin_ir.lint.findings import Finding, finding, place_of, when
+from penguin_ir.lint.findings import Finding, finding, place_of
 from penguin_ir.lint.history import History, Unrolled
 from penguin_ir.lint.touches import Touch
 from penguin_ir.targets import TRN3
@@ -128,7 +129,7 @@ def _accumulators(kernel: Unrolled, engine: Engine) -> Iterator[Finding]:
                 "accumulator-overwritten" if last else "accumulator-not-reset",
                 use.op,
                 f"{use.op.mnemonic} goes on from the {engine.name.title()} engine's accumulators"
-                f"{when(use.site.point(time))}, but {problem}",
+                f"{describe_iteration(use.site.point(time))}, but {problem}",
                 "start each reduction with reduce_cmd=nisa.reduce_cmd.reset_reduce, and finish it before the next",
             )
         if use.command is ReduceCmd.idle and not use.result:

@@ -9,14 +9,14 @@ import numpy as np
 
 from penguin_ir import instructions as ir
 from penguin_ir.affine import Expr, TileAxis
-from penguin_ir.analysis.bounds import doubtful_dims, out_of_bounds
+from penguin_ir.analysis.bounds import describe_iteration, doubtful_dims, out_of_bounds
 from penguin_ir.analysis.liveness import tile_bytes
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import Dialect, Engine
 from penguin_ir.function import Function
 from penguin_ir.instructions import Instruction
 from penguin_ir.lint.cells import Cases
-from penguin_ir.lint.findings import Finding, finding, when
+from penguin_ir.lint.findings import Finding, finding
 from penguin_ir.lint.history import Unrolled
 from penguin_ir.lint.stretches import TooLargeError, flat_index, stretches
 from penguin_ir.lint.touches import QUADRANT, Touch
@@ -92,7 +92,7 @@ class _Pattern:
 
     def _report(self, is_certain: bool, code: str, at: int, problem: str, fix: str) -> Finding:
         touch, point = self.touch, self.touch.site.point(int(self.times[at]))
-        message = f"{self.op.mnemonic}: {touch.role} `{touch.access.tensor.name}` {problem}{when(point)}"
+        message = f"{self.op.mnemonic}: {touch.role} `{touch.access.tensor.name}` {problem}{describe_iteration(point)}"
         return finding(is_certain, code, self.op, message, fix, touch.role)
 
     def _elements(self, at: int) -> str:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from penguin_ir.analysis.bounds import describe_iteration
 from penguin_ir.analysis.liveness import Lives, Peak, Usage, liveness, tile_bytes
 from penguin_ir.enums import Memory
-from penguin_ir.lint.findings import Finding, finding, place_of, when
+from penguin_ir.lint.findings import Finding, finding, place_of
 from penguin_ir.lint.garbage import adds_to_destination
 from penguin_ir.lint.history import History, Unrolled, element_name
 from penguin_ir.targets import PARTITIONS
@@ -44,8 +45,8 @@ def _overflow(kernel: Unrolled, usage: Usage) -> Iterator[Finding]:
     def report(is_certain: bool, peak: Peak, problem: str, fix: str) -> Finding:
         assert peak.statement is not None
         largest = ", ".join(f"`{holder.tensor.name}` {holder.amount:,}" for holder in peak.holders[:3])
-        limit = f"{target} has {usage.capacity:,} to use"
-        message = f"{problem} {peak.amount:,} {unit} of {memory.upper()} ({largest}){when(peak.point)}; {limit}"
+        when, limit = describe_iteration(peak.point), f"{target} has {usage.capacity:,} to use"
+        message = f"{problem} {peak.amount:,} {unit} of {memory.upper()} ({largest}){when}; {limit}"
         return finding(is_certain, f"{memory}-capacity", peak.statement, message, fix)
 
     if usage.operands.amount > usage.capacity:

@@ -7,12 +7,10 @@ import itertools
 import linecache
 import re
 import tokenize
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from penguin_ir.affine import Var
-from penguin_ir.analysis.bounds import describe_iteration
 from penguin_ir.diagnostics import KernelError
 from penguin_ir.function import Statement
 
@@ -46,6 +44,12 @@ class Finding:
     def location(self) -> tuple[str, int] | None:
         return self.diagnostic.location
 
+    @property
+    def calls(self) -> tuple[tuple[str, int], ...]:
+        """The file and line of each call that led to the location, innermost first."""
+        source = self.diagnostic.source
+        return tuple((call.file, call.line) for call in source.stack())[1:] if source else ()
+
     def __str__(self) -> str:
         return str(self.diagnostic).replace(f"error[{self.code}]", f"{self.severity}[{self.code}]", 1)
 
@@ -56,11 +60,6 @@ class Finding:
 def finding(is_certain: bool, code: str, statement: Statement, message: str, fix: str, subject: str = "") -> Finding:
     diagnostic = KernelError(code, message, fix, statement.source)
     return Finding("error" if is_certain else "warning", diagnostic, statement, subject)
-
-
-def when(point: Mapping[Var, int]) -> str:
-    """The iteration, without the loops and grid axes that have only one."""
-    return describe_iteration({var: value for var, value in point.items() if var.high > var.low})
 
 
 def place_of(statement: Statement, beside: Statement) -> str:
@@ -75,10 +74,10 @@ def reported(findings: Iterable[Finding]) -> list[Finding]:
     """Those that no comment silences, each once, in the order of their lines."""
     distinct: dict[object, Finding] = {}
     for found in sorted(findings, key=lambda found: found.severity != "error"):
-        key = found.code, found.location, found.subject
+        key = found.code, found.location, found.calls, found.subject
         if key not in distinct and not _is_silenced(found):
             distinct[key] = found
-    return sorted(distinct.values(), key=lambda found: (found.location or ("", 0), found.code))
+    return sorted(distinct.values(), key=lambda found: (found.location or ("", 0), found.code, found.calls))
 
 
 def _is_silenced(found: Finding) -> bool:

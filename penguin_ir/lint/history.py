@@ -10,13 +10,13 @@ import numpy as np
 
 from penguin_ir.access import Access
 from penguin_ir.affine import ALWAYS, TileAxis, Var
+from penguin_ir.analysis.bounds import describe_iteration
 from penguin_ir.analysis.timeline import Level, Site, Timeline
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import Memory
 from penguin_ir.function import Alloc, Function, Statement
 from penguin_ir.lint.barriers import Barriers
 from penguin_ir.lint.cells import Cells
-from penguin_ir.lint.findings import when
 from penguin_ir.lint.stretches import TooLargeError
 from penguin_ir.lint.touches import Touch, anywhere, touches_by_tensor
 from penguin_ir.tensor import Tensor
@@ -152,7 +152,7 @@ class History:
         return self.touch_of(event).site.point(int(self.time[event]))
 
     def when(self, event: int) -> str:
-        return when(self.point(event))
+        return describe_iteration(self.point(event))
 
     def element(self, event: int) -> str:
         return element_name(self.tensor, self.byte(event))

@@ -86,6 +86,9 @@ def _newer_features(op: Instruction, target: Target) -> Iterator[Fault]:
 
 
 def _newer_operands(op: Instruction, target: Target) -> Iterator[Fault]:
+    for operator in _operators(op) if target is not TRN3 else ():
+        if operator in (ALUOpcode.abs_max, ALUOpcode.abs_min):
+            yield Fault(f"nl.{operator.name} needs trn3", "compare the results of nl.abs instead", False)
     if target is TRN1 and isinstance(op, ir.ActivationOp) and op.bias is not None:
         if not isinstance(op.bias, Access) and op.bias != 0:
             yield Fault(f"trn1 takes no number as bias, and it is {op.bias}", "pass a tile of shape (partitions, 1)")
@@ -99,16 +102,19 @@ def _newer_operands(op: Instruction, target: Target) -> Iterator[Fault]:
 
 def _gpsimd_in_psum(op: Instruction, target: Target) -> Iterator[Fault]:
     if getattr(op, "engine", None) is Engine.gpsimd and Engine.dma not in op.engines:
-        for name in _in_psum(op, *(operand.name for operand in op.operands))[:1]:
-            yield Fault(f"{name} is in PSUM, which the GpSimd engine cannot reach", "use another engine, or SBUF")
+        yield from _out_of_gpsimds_reach(op, "use another engine, or SBUF")
+
+
+def _out_of_gpsimds_reach(op: Instruction, fix: str) -> Iterator[Fault]:
+    for name in _in_psum(op, *(operand.name for operand in op.operands))[:1]:
+        yield Fault(f"{name} is in PSUM, which the GpSimd engine cannot reach", fix)
 
 
 def _memories(op: Instruction, target: Target) -> Iterator[Fault]:
     copy_first = "copy it to SBUF first, with nisa.tensor_copy"
-    names = [operand.name for operand in op.operands]
-    if op.engines == (Engine.gpsimd,) or (isinstance(op, ir.TensorTensorOp) and op.op is ALUOpcode.power):
-        for name in _in_psum(op, *names)[: not isinstance(op, ir.DevicePrintOp)]:
-            yield Fault(f"{name} is in PSUM, which the GpSimd engine cannot reach", "use a tile in SBUF")
+    is_power = isinstance(op, ir.TensorTensorOp) and op.op is ALUOpcode.power
+    if (op.engines == (Engine.gpsimd,) or is_power) and not isinstance(op, ir.DevicePrintOp):
+        yield from _out_of_gpsimds_reach(op, "use a tile in SBUF")
     if isinstance(op, ir.DMACopyOp):
         yield from (Fault(f"{name} is in PSUM, which DMA cannot read", copy_first) for name in _in_psum(op, "src"))
     if isinstance(op, ir.TransposeOp) and op.needs_tensor_engine:
@@ -160,8 +166,11 @@ def _dtypes(op: Instruction, target: Target) -> Iterator[Fault]:
                 yield Fault(f"{kind} needs a type of 2 bytes, and src is {op.src.dtype}", "use bfloat16 or float16")
         case ir.DMACopyOp(dge_mode=DgeMode.hwdge):
             yield from _require(op, "dst", [op.src.dtype])
-        case ir.PoolGather() | ir.DropoutMaskInst():
+        case ir.PoolGather():
             yield from _require(op, "dst", [op.data.dtype])
+        case ir.DropoutMaskInst():
+            yield from _require(op, "dst", [op.data.dtype])
+            yield from _require(op, "prob", _FLOATS if op.data.dtype.is_float else float32)
         case ir.TensorCopyPredicated():
             yield from _require(op, "src", [op.dst.dtype])
             yield from _require(op, "predicate", [dtypes.uint8, dtypes.uint16, dtypes.uint32, dtypes.bool_], False)
@@ -204,6 +213,14 @@ def _missing_operators(op: Instruction, target: Target) -> Iterator[Fault]:
             yield Fault("no instruction divides", "multiply by the result of nisa.reciprocal", False)
         elif operator in (ALUOpcode.mod, ALUOpcode.fmod):
             yield Fault(f"nl.{operator.name} simulates but does not compile", "subtract a multiple of the divisor")
+        elif operator in BITVEC_OPS and getattr(op, "is_scalar_tensor_tensor", False):
+            yield Fault(f"nl.{operator.name} works on bits", "use nisa.tensor_scalar, then nisa.tensor_tensor")
+    if isinstance(op, ir.ActivationOp):
+        if op.op is ActivationFunctionType.prelu:
+            yield Fault("nl.prelu has no slope here", "use nisa.activate2, on trn3", False)
+        if op.reduce_op not in (None, ALUOpcode.add):
+            # One of AWS's two pages says so only of trn1.
+            yield Fault("reduce_op must be nl.add", "reduce the result with nisa.tensor_reduce", target is TRN1)
 
 
 def _arguments(op: Instruction, target: Target) -> Iterator[Fault]:
@@ -214,6 +231,8 @@ def _arguments(op: Instruction, target: Target) -> Iterator[Fault]:
         yield Fault(problem, "leave it out", op.on_false_value > -3.4e38)
     if isinstance(op, ir.DMATransposeCopy) and _gathers(op) and op.dge_mode in (DgeMode.hwdge, DgeMode.none):
         yield Fault(f"a gather cannot have dge_mode={op.dge_mode.name}", "leave it out, or use swdge")
+    if isinstance(op, ir.DMATransposeCopy) and not op.src.indirect and op.dge_mode in (DgeMode.swdge, DgeMode.none):
+        yield Fault(f"a direct transpose cannot have dge_mode={op.dge_mode.name}", "leave it out", False)
 
 
 def _array_tiling(op: Instruction, target: Target) -> Iterator[Fault]:
@@ -243,6 +262,10 @@ def _sizes(op: Instruction, target: Target) -> Iterator[Fault]:
         yield Fault(f"gpsimd_dma moves {_GPSIMD_DMA_ELEMENTS} elements a partition, not {op.describe('src')}", split)
     if isinstance(op, ir.DMATransposeCopy) and _gathers(op) and op.src.partitions % 16:
         yield Fault(f"a gather needs a multiple of 16 rows, not {op.describe('src')}", "pad the indices")
+    if isinstance(op, ir.DMATransposeCopy) and op.dge_mode is DgeMode.hwdge and not _gathers(op):
+        rows, *between, _ = op.src.shape
+        if rows not in (1, 2, 4, 8, 16) or rows * (between[-1] if between else 1) % 16:
+            yield Fault(f"dge_mode=hwdge transposes 16 rows at a time, not {op.describe('src')}", "leave the mode out")
 
 
 _BETA1_RULES: list[tuple[str, Rule]] = [

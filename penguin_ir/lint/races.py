@@ -8,13 +8,14 @@ import numpy as np
 
 from penguin_ir import instructions as ir
 from penguin_ir.affine import Var
+from penguin_ir.analysis.bounds import describe_iteration
 from penguin_ir.analysis.timeline import Site
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import Dialect, Memory
 from penguin_ir.function import Statement
 from penguin_ir.instructions import Instruction
 from penguin_ir.lint.barriers import is_collective, waits_along
-from penguin_ir.lint.findings import Finding, finding, place_of, when
+from penguin_ir.lint.findings import Finding, finding, place_of
 from penguin_ir.lint.history import History, Unrolled
 from penguin_ir.tensor import Tensor
 
@@ -140,19 +141,30 @@ def _finding(kernel: Unrolled, history: History, event: int, rival: int, variety
             return None
         if not variety.differs.issuperset([mine.site, theirs.site]):
             is_certain, doubt = False, "; that is harmless only if both write the same value"
+    elif not mine.is_write and _may_read_its_own(kernel, history, event):
+        is_certain, doubt = False, "; that is harmless only if it reads back its own write, and both write the same"
     grid = {axis.var for axis in kernel.function.grid}
     one, other = (
-        when({var: at for var, at in history.point(own).items() if var in grid}).removeprefix(", when ")
+        describe_iteration({var: at for var, at in history.point(own).items() if var in grid}).removeprefix(", when ")
         for own in (event, rival)
     )
     name = history.tensor.name
     barrier = "nl.sync_program" if kernel.function.dialect is Dialect.beta1 else f"nisa.core_barrier({name}, (0, 1))"
+    or_wait = f", or call {barrier} between the two" * (mine.site is not theirs.site)
     return finding(
         is_certain,
         "race",
         op,
         f"the program with {one} {'writes' if mine.is_write else 'reads'} {history.element(event)}, and the one with "
         f"{other} writes it {place_of(theirs.site.statement, op)}, with no barrier in between{doubt}",
-        f"give each program its own part of `{name}`, or call {barrier} between the two",
+        f"give each program its own part of `{name}`{or_wait}",
         name,
     )
+
+
+def _may_read_its_own(kernel: Unrolled, history: History, event: int) -> bool:
+    """Whether an earlier write of the same program, at a run-time index, may have reached the place."""
+    program, time = kernel.barriers.program, history.time
+    is_earlier = (history.place == history.place[event]) & (time < time[event])
+    is_own = is_earlier & (program(time) == program(time[event]))
+    return bool((is_own & history.where(lambda touch: touch.is_write and not touch.is_located)).any())

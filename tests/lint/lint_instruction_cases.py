@@ -204,6 +204,26 @@ CALLS = [
         "up to partition 159",
         "nisa.memset(nl.ndarray((64, 8), nl.float32, address=(<<96|64>>, 0)), 0.0)",
     ),
+    one("warning[unsupported-target]", "abs_max", "nisa.tensor_tensor(t, t, u, nl.abs_max)", target="<<trn2|trn3>>"),
+    one("warning[unsupported-operator]", "nl.prelu", "nisa.activation(t, nl.<<prelu|relu>>, u)"),
+    one(
+        "error[unsupported-operator]",
+        "reduce_op must be nl.add",
+        "nisa.activation_reduce(t, nl.exp, t, nl.<<maximum|add>>, u[:, :1])",
+        target="trn1",
+    ),
+    one(
+        "error[unsupported-operator]",
+        "works on bits",
+        "nisa.scalar_tensor_tensor(whole, whole, op := nl.<<bitwise_or|add>>, 1, op, whole)",
+    ),
+    one("error[operand-dtype]", "prob `whole`", "nisa.dropout(whole, whole, <<whole|u>>[:, :1])"),
+    one(
+        "error[size-of-dimension-exceed-arch-limit]",
+        "16 rows at a time",
+        "nisa.dma_transpose(half[:, : (n := <<32|16>>)], half2[:n], dge_mode=nisa.dge_mode.hwdge)",
+    ),
+    one("warning[invalid-argument]", "direct", "nisa.dma_transpose(t, u, dge_mode=nisa.dge_mode.<<swdge|unknown>>)"),
     one("error[shape-mismatch]", "does not fit", "nisa.tensor_tensor(t, t, u[:, :<<64|128>>], nl.add)"),
 ]
 
@@ -241,6 +261,18 @@ CASES = {f"{twins.finding} {twins.says} {at}": twins for at, twins in enumerate(
         """
         rows = nl.load(x[:, :1])
         nl.store(out, nl.load(x[rows, nl.arange(64)[None, :]]))  # here
+        """,
+        dtype="int32",
+        values="np.full((128, 64), <<128|127>>)",
+    ),
+    "a pattern's index is given as a row": Twins(
+        "nki",
+        "error[tensor-access-out-of-bound]",
+        "read from `rows`, leads to row 128, which is out of bounds for `x`, whose shape is (128, 64)",
+        """
+        rows, t = nl.load(x[:, :1]), nl.ndarray(x.shape, x.dtype)
+        nisa.dma_copy(t, x.ap([[64, 128], [1, 64]], vector_offset=rows))  # here
+        nisa.dma_copy(out, t)
         """,
         dtype="int32",
         values="np.full((128, 64), <<128|127>>)",

@@ -372,6 +372,17 @@ CASES = {
         """,
         grid="[2]",
     ),
+    "a core may be reading what it wrote at a run-time index": Twins(
+        "nki",
+        "warning[race]",
+        "harmless only if it reads back its own write",
+        """
+        t, at = nl.load(x), nl.zeros((1, 1), nl.int32)
+        nisa.dma_copy(out.ap([[64, 128], [1, 64]], scalar_offset=at), t)
+        nisa.dma_copy(out, <<out|t>>)  # here
+        """,
+        grid="[2]",
+    ),
     "a core reads the other's half with no barrier": Twins(
         "nki",
         "error[race]",

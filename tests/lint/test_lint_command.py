@@ -59,6 +59,7 @@ def test_json_and_a_warning_that_leaves_the_status_alone(lint, tmp_path):
             "line": 10,
             "message": "tensor_scalar: no instruction divides",
             "fix": "multiply by the result of nisa.reciprocal",
+            "called_from": [],
         }
     ]
 
@@ -91,6 +92,25 @@ def test_a_comment_may_stand_at_the_end_of_a_long_call_or_on_a_caller(lint):
     """
     assert lint(script(body)).exit_code == 0
     assert listed(lint(script(body + "clear(t[3:11])"), "--json")) == [(10, "start-partition")]
+
+
+def test_each_call_of_a_helper_has_its_own_finding(lint):
+    body = "def clear(part):\n    nisa.memset(part, 0)\nt = nl.load(x)\nclear(t[1:9])\nclear(t[2:9])\nnl.store(out, t)"
+    found = json.loads(lint(script(body), "--json").stdout)
+    assert [(each["line"], *(call["line"] for call in each["called_from"])) for each in found] == [(10, 12), (10, 13)]
+
+
+@pytest.mark.parametrize(
+    ("loop", "witness"),
+    [
+        ("for j in range(len(x.shape) + 2):", "j = 1"),
+        ("for j in range(32, 36):", "j_repeat = 1"),
+        ("for j in range(4):\n    if j == 0: nisa.memset(t[:1], 1.0); continue", "j_repeat = 0"),
+    ],
+)
+def test_a_witness_bears_a_variables_name_only_if_it_is_that_variables_value(lint, loop, witness):
+    text = script(f"t = nl.load(x)\n{loop}\n    nisa.memset(t[j : j + 1], 0.0)\nnisa.dma_copy(out, t)")
+    assert f", when {witness}\n" in lint(text).stdout
 
 
 SEVERAL = {
@@ -145,6 +165,29 @@ def test_errors_that_end_a_trace_have_the_same_form(lint, text, expected):
 def test_a_script_that_stops_early_says_so(lint):
     result = lint(script("nisa.dma_copy(out, x)") + "raise ValueError\n", "--json")
     assert (result.exit_code, listed(result)) == (0, [(13, "partly-checked")])
+
+
+def two_kernels(first_launch):
+    first = script("nisa.dma_copy(out, x[:, 1:65])").replace("\nkernel(", f"\n{first_launch}(")
+    return first + script(MISALIGNED.format("")).replace("kernel", "second")
+
+
+def test_a_launch_that_is_refused_does_not_hide_the_next(lint):
+    text = two_kernels("kernel")
+    assert listed(lint(text, "--json")) == [(9, "tensor-access-out-of-bound"), (23, "start-partition")]
+    assert listed(CliRunner().invoke(main, ["lint", "kernel.py::second", "--json"])) == [(23, "start-partition")]
+
+
+def test_a_kernel_that_the_script_cannot_reach_is_named(lint):
+    text = script(MISALIGNED.format("")).replace("kernel", "second").rpartition("\nsecond(")[0]
+    result = lint(text + script("nisa.dma_copy(out, x[:, 1:65])").replace("\nkernel(", "\ny = kernel("))
+    assert "warning[partly-checked]: the script stopped before it launched `second`" in result.stdout
+
+
+def test_the_target_that_is_asked_for_is_the_only_one_checked(lint, monkeypatch):
+    monkeypatch.setenv("NEURON_PLATFORM_TARGET_OVERRIDE", "trn2")
+    text = script("t = nl.load(x)\nnisa.exponential(t, t)\nnisa.dma_copy(out, t)")
+    assert (lint(text).exit_code, lint(text, "--target", "trn3").exit_code) == (1, 0)
 
 
 def test_a_fault_that_the_scripts_own_simulation_meets_is_an_error(lint):
