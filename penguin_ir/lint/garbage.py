@@ -15,7 +15,7 @@ from penguin_ir import instructions as ir
 from penguin_ir.access import identity_index
 from penguin_ir.affine import Predicate, Var
 from penguin_ir.dtypes import Array
-from penguin_ir.enums import ReduceCmd
+from penguin_ir.enums import ALUOpcode, ReduceCmd
 from penguin_ir.instructions import Instruction, Layout
 from penguin_ir.lint.history import History, Unrolled, element_name
 from penguin_ir.lint.stretches import flat_index
@@ -92,6 +92,8 @@ def _step(touch: Touch, time: int, byte: int) -> tuple[list[tuple[Touch, int]], 
     positions = _positions(touch, point, byte)
     if not isinstance(op, Instruction) or touch.role == "index" or not positions.size:
         return [], False
+    if _clears(op):
+        return [], True
     found = []
     is_all = len(positions) == 1 and getattr(op, "reduce_cmd", ReduceCmd.idle) is ReduceCmd.idle
     for written in touches_of(touch.site):
@@ -106,6 +108,13 @@ def _step(touch: Touch, time: int, byte: int) -> tuple[list[tuple[Touch, int]], 
                     continue
             is_all = False
     return found, is_all and bool(found)
+
+
+def _clears(op: Instruction) -> bool:
+    """Whether it makes zero of any input. A float might be a NaN, which no product clears."""
+    if not isinstance(op, ir.TensorScalarPtrOp) or op.op1 or op.data.dtype.is_float:
+        return False
+    return op.op0 in (ALUOpcode.multiply, ALUOpcode.bitwise_and) and op.operand0 == 0
 
 
 def _tile_point(touch: Touch, position: Iterable[Any]) -> dict[Var, Any]:

@@ -231,8 +231,8 @@ def _arguments(op: Instruction, target: Target) -> Iterator[Fault]:
         yield Fault(problem, "leave it out", op.on_false_value > -3.4e38)
     if isinstance(op, ir.DMATransposeCopy) and _gathers(op) and op.dge_mode in (DgeMode.hwdge, DgeMode.none):
         yield Fault(f"a gather cannot have dge_mode={op.dge_mode.name}", "leave it out, or use swdge")
-    if isinstance(op, ir.DMATransposeCopy) and not op.src.indirect and op.dge_mode in (DgeMode.swdge, DgeMode.none):
-        yield Fault(f"a direct transpose cannot have dge_mode={op.dge_mode.name}", "leave it out", False)
+    if isinstance(op, ir.DMATransposeCopy) and not op.src.indirect and op.dge_mode is DgeMode.swdge:
+        yield Fault("a direct transpose cannot have dge_mode=swdge", "leave it out", False)
 
 
 def _array_tiling(op: Instruction, target: Target) -> Iterator[Fault]:

@@ -19,11 +19,14 @@ from penguin_ir.lint.findings import Finding, finding, place_of
 from penguin_ir.lint.history import History, Unrolled
 from penguin_ir.tensor import Tensor
 
+_MEETINGS = {"barriers": (ir.CoreBarrierOp, ir.SyncProgramOp), "exchanges": (ir.SendRecvOp, ir.SendRecvComputeOp)}
+
 
 def check(kernel: Unrolled) -> Iterator[Finding]:
     for axis in kernel.barriers.axes:
-        if unmatched := list(_unmatched_barriers(kernel, axis)):
-            yield from unmatched
+        unmatched = [found for kind in _MEETINGS for found in _unmatched(kernel, axis, kind)]
+        yield from unmatched
+        if any(found.severity == "error" for found in unmatched):
             continue
         variety = _Variety(kernel, axis)
         for history in kernel.histories.values():
@@ -31,11 +34,11 @@ def check(kernel: Unrolled) -> Iterator[Finding]:
                 yield from _races(kernel, history, axis, variety)
 
 
-def _unmatched_barriers(kernel: Unrolled, axis: int) -> Iterator[Finding]:
+def _unmatched(kernel: Unrolled, axis: int, kind: str) -> Iterator[Finding]:
     barriers, level = kernel.barriers, kernel.barriers.grid_levels[axis]
 
     def is_barrier(statement: Statement) -> bool:
-        return isinstance(statement, ir.CoreBarrierOp | ir.SyncProgramOp) and waits_along(statement, axis)
+        return isinstance(statement, _MEETINGS[kind]) and waits_along(statement, axis)
 
     times = barriers.times(is_barrier)
     shape = [len(own.values) for own in barriers.grid_levels]
@@ -44,12 +47,12 @@ def _unmatched_barriers(kernel: Unrolled, axis: int) -> Iterator[Finding]:
     for program in np.flatnonzero(counts.ravel() > fewest)[:1]:
         time = int(times[barriers.program(times) == program][fewest[program]])
         yield finding(
-            not kernel.timeline.most_trips,
+            kind == "barriers" and not kernel.timeline.most_trips,  # A core may exchange with itself.
             "unmatched-barrier",
             kernel.timeline.site_at(time).statement,
-            f"{level.var.name} = {barriers.program_id(time, axis)} reaches more barriers than another program "
+            f"{level.var.name} = {barriers.program_id(time, axis)} reaches more {kind} than another program "
             f"({counts.ravel()[program]} against {fewest[program]}), so it waits here for ever",
-            "make every program pass the same barriers",
+            f"make every program pass the same {kind}",
         )
 
 

@@ -408,6 +408,30 @@ CASES = {
         shape=(2, 8, 8),
         grid="[2]",
     ),
+    "only one core makes the exchange": Twins(
+        "nki",
+        "warning[unmatched-barrier]",
+        "core = 1 reaches more exchanges than another",
+        """
+        t, me = nl.load(x[0]), nl.program_id(0)
+        if <<me|True>>:
+            nisa.sendrecv(t, nl.ndarray(t.shape, t.dtype), 1 - me, 1 - me, 0)  # here
+        nisa.dma_copy(out[me], t)
+        """,
+        shape=(2, 8, 8),
+        grid="[2]",
+    ),
+    "a product with zero clears any integer": Twins(
+        "nki",
+        "warning[unwritten-read]",
+        "tensor_scalar reads `t[0, 0]`",
+        """
+        t = nl.<<ndarray|ones>>(x.shape, x.dtype)
+        nisa.tensor_scalar(t, t, nl.multiply, 0)  # here
+        nisa.dma_copy(out, t)
+        """,
+        dtype="int32",
+    ),
     "accumulating into fresh PSUM": Twins(
         "nki",
         "error[psum-accumulation]",
