@@ -22,7 +22,8 @@ from nki_roundtrip.loading.targets import Selector
     help="Wrap the ported kernels with black. Default: one instruction a line.",
 )
 @click.option("-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The new file.")
-def migrate(target: Selector, flags: Flags, line_length: int | None, output: Path) -> None:
+@click.option("--force", is_flag=True, help="Replace the new file if it exists.")
+def migrate(target: Selector, flags: Flags, line_length: int | None, output: Path, force: bool) -> None:
     """Copy a Beta 1 file, with its kernels ported to today's NKI and checked by simulation.
 
     A ported kernel is specialised to the shapes and constants that it was launched with, and asserts them on entry.
@@ -30,6 +31,8 @@ def migrate(target: Selector, flags: Flags, line_length: int | None, output: Pat
     from nki_roundtrip.porting import migration  # libcst is slow to import, and `--help` imports every command.
 
     options.refuse_to_overwrite(output, target)
+    if output.is_file() and not force:  # A migrated file is edited by hand afterwards.
+        raise click.UsageError(f"{output} exists; write to another file, or pass --force to replace it.")
     if not os.access(output.parent, os.W_OK):
         raise click.ClickException(f"cannot write in {output.parent}, where the new file must first be run")
     done = migration.migrate(target, flags, output.parent, line_length)

@@ -106,7 +106,15 @@ def test_each_launched_shape_gets_a_branch(migrated, cli):
         ("nki.baremetal(scale, save_neff_name='a')[3](x)", "scale(x)"),
         ("nki.baremetal()(scale)[3](x)", "scale(x)"),
         ("run = nki.jit(scale, mode='simulation')\nrun[3](x)", "run = nki.simulate(scale)\nrun(x)"),
-        ("scale[nl.nc(2) * 2](x)", "scale[2](x)"),
+        ("scale[nl.nc(2) * 2](x)", "scale[2](x, grid=2 * 2)"),
+        ("scale[nl.spmd_dim(nl.nc(2), 1 + 1),](x)", "scale[2](x, grid=(2 * (1 + 1)))"),
+        ("n = 3\nnki.simulate_kernel(scale[n], x, factor=1,)", "n = 3\nnki.simulate(scale)(x, factor=1, grid=n,)"),
+        ("n = (3,)\nrun = scale[n]\nrun(x)", "n = (3,)\nrun = functools.partial(scale, grid=n)\nrun(x)"),
+        ("def first(scale): return scale[0]\nscale[3](x)", "def first(scale): return scale[0]\nscale(x)"),
+        (
+            "from neuronxcc.nki import typing as nt\nscale[3](nt.tensor[[19, 3], nl.float32])",
+            "from nki import typing as nt\nscale(np.zeros([19, 3], nl.float32))",
+        ),
         ("scale[3](nl.static_cast(x, np.float16))", "scale(np.asarray(x).astype(np.float16))"),
     ],
 )
@@ -192,6 +200,8 @@ def test_line_endings_and_encoding_are_kept(cli):
     [
         (SCRIPT.replace("stripe * factor", SCAN), "old.py:14: error[cannot-port]"),
         (SCRIPT + "scale[2](x)\n", "another grid"),
+        (SCRIPT + "n = 3\nrun = scale[n]\nnki.simulate_kernel(run, x)\n", "write the grid in this call"),
+        ("import os\n" + SCRIPT.replace("* factor", "* int(os.getenv('GAIN', 2))"), "`os.getenv` is a function"),
         (SCRIPT + "print(nl.par_dim(4))\n", "fails at `print(nl.par_dim(4))`"),
         (IMPORTS + KERNEL.replace("factor=2.0", "factor=2.0, hook=print") + HOST + LAUNCH, "`hook` is a builtin"),
     ],
@@ -214,6 +224,90 @@ def test_the_input_is_never_overwritten(cli):
     for output in ("old.py", "link.py"):
         cli("migrate", "old.py", "-o", output, status=2)
     assert Path("old.py").read_text() == SCRIPT
+
+
+def test_an_existing_output_is_replaced_only_by_force(cli):
+    Path("old.py").write_text(SCRIPT)
+    Path("new.py").write_text("# Edited by hand.\n")
+    assert "--force" in cli("migrate", "old.py", "-o", "new.py", status=2).stderr
+    assert Path("new.py").read_text() == "# Edited by hand.\n"
+    cli("migrate", "old.py", "-o", "new.py", "--force")
+    assert "def scale" in Path("new.py").read_text()
+
+
+@pytest.mark.parametrize(
+    ("setup", "factor"),
+    [
+        ("GAIN = 2", "GAIN"),
+        ("stripe = 2\ndef gain(): return stripe", "gain()"),
+        ("GAIN = 2\ndef gain(value=GAIN): return value", "gain()"),
+        ("GAIN = 2", "[GAIN for _ in range(1)][0]"),
+        ("class Tuning: gain = 2", "Tuning().gain"),
+        ("GAIN = 2\nclass Tuning:\n  def gain(self): return GAIN\ntuning = Tuning()", "tuning.gain()"),
+        ("import types\nargs = types.SimpleNamespace(gain = 2, log=print)", "args.gain"),
+        ("gain = 2\nGAINS = {'a': [gain]}", "GAINS['a'][0]"),
+        ("def make(value): return lambda: value\ngain = make(value = 2)", "gain()"),
+        ("import functools\nGAIN = 2\n@functools.cache\ndef gain(): return GAIN", "gain()"),
+        ("from math import floor as down\nGAIN = 2", "down(GAIN)"),
+        ("TABLE = np.full(3, fill_value = 2)", "int(TABLE[1])"),
+        ("def two(): return 2\ndef three(): return 3\nat = 2\ngain = [0, 0, two, three][at]", "gain()"),
+    ],
+)
+def test_what_a_kernel_read_from_outside_is_checked(migrated, cli, setup, factor):
+    text = migrated(f"{IMPORTS}{setup}\n{KERNEL.replace('* factor', f'* {factor}')}{HOST}{LAUNCH}")
+    Path("new.py").write_text(text.replace(setup, setup.replace("= 2", "= 3")))
+    assert "ported for another" in cli("run", "new.py", status=1).stderr
+
+
+def test_the_globals_of_another_module_are_checked(cli):
+    Path("tuning.py").write_text("GAIN = 2\ndef gain(): return GAIN\n")
+    Path("old.py").write_text("from tuning import gain\n" + SCRIPT.replace("* factor", "* gain()"))
+    cli("migrate", "old.py", "-o", "new.py")
+    assert "# It no longer calls gain," in Path("new.py").read_text()
+    Path("tuning.py").write_text("GAIN = 30\ndef gain(): return GAIN\n")
+    assert "ported for another tuning_module.GAIN" in cli("run", "new.py", status=1).stderr
+
+
+def test_values_are_taken_at_each_launch(migrated, cli):
+    launches = "for gain in (2, 3):\n  tuning.gain = gain\n  assert (scale[3](x, tuning) == gain * gain * x).all()\n"
+    kernel = KERNEL.replace("* factor", "* factor.gain * gain")
+    migrated(f"{IMPORTS}{kernel}{HOST}import types\ntuning = types.SimpleNamespace()\n{launches}")
+    cli("run", "new.py")
+
+
+@pytest.mark.parametrize(
+    "launches",
+    [
+        "programs = 3\nscale[programs](x)",
+        "scale[3](x)\nif 3 == 2:\n  scale[2](x)",
+        "scale[2](x[:10])\nprograms = 3\nscale[programs](x)",
+        "def run(kernel, programs): return 'é', kernel[programs](x)\nrun(scale, programs= 3)",
+    ],
+)
+def test_another_grid_is_refused_on_entry(migrated, cli, launches):
+    text = migrated(f"{IMPORTS}{KERNEL}{HOST}{launches}\n")
+    Path("new.py").write_text(
+        text.replace("programs = 3", "programs = 2").replace("programs= 3", "programs=2").replace("3 == 2", "True")
+    )
+    assert "ported for another grid" in cli("run", "new.py", status=1).stderr
+
+
+def test_comments_are_kept_or_listed(cli):
+    text = SCRIPT.replace("@nki.jit", "@nki.jit  # Hot.").replace("x.dtype, ", "x.dtype,  # Same type.\n    ")
+    Path("old.py").write_text(text.replace("  row =", "  # Only an index.\n  row ="))
+    assert "only the old file has them: 12\n" in cli("migrate", "old.py", "-o", "new.py").stderr
+    assert "@nki.jit  # Hot.\n" in Path("new.py").read_text()
+    assert "  # Same type.\n  out = " in Path("new.py").read_text()
+
+
+def test_only_what_is_missing_is_imported_and_at_the_top_level(migrated):
+    early = "def early():\n  import neuronxcc.nki.language as nl\n"
+    imports = IMPORTS.replace(
+        "import numpy as np", "np = __import__('numpy')\nfrom neuronxcc.nki.language import mgrid"
+    )
+    text = migrated(early + imports + KERNEL.replace("nl.mgrid", "mgrid") + HOST + LAUNCH)
+    assert "\nimport nki.isa as nisa\n" in text
+    assert "import numpy" not in text
 
 
 def test_a_migrated_file_is_not_migrated_again(migrated, cli):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import linecache
 import os
 import tempfile
@@ -16,12 +17,13 @@ from nki_roundtrip.loading import scripts
 from nki_roundtrip.loading.flags import Flags
 from nki_roundtrip.loading.targets import Found, Selector, load
 from nki_roundtrip.porting import port
-from nki_roundtrip.porting.migration.bodies import ported_body
+from nki_roundtrip.porting.migration.bodies import Body
 from nki_roundtrip.porting.migration.checking import compare
 from nki_roundtrip.porting.migration.editing import Editor
+from nki_roundtrip.porting.migration.guards import Guards
 from nki_roundtrip.porting.migration.reading import UserFile
 from nki_roundtrip.tracing.errors import as_diagnostic
-from penguin_ir import Dialect, KernelError, walk
+from penguin_ir import Dialect, Function, KernelError, walk
 from printer.names import Names
 
 
@@ -34,34 +36,49 @@ class Migration(NamedTuple):
 
 def migrate(selector: Selector, flags: Flags, folder: Path, line_length: int | None = None) -> Migration:
     """The new file is run from `folder`, where it is going to be."""
-    old = load(selector, flags, keeps_values=True)
+    guards: dict[Function, Guards] = {}
+
+    def guard(launch: Launch) -> None:
+        if launch.function.dialect is not Dialect.beta1:
+            problem = f"`{launch.kernel.__name__}` is already written for today's NKI"
+            fix = "migrate a file that imports neuronxcc.nki"
+            raise KernelError("cannot-port", problem, fix, launch.kernel.definition)
+        guards[launch.function] = Guards(launch)
+
+    old = load(selector, flags, keeps_values=True, on_traced=guard)
     if old.broken:
         raise old.broken[0].error
     file = UserFile(os.path.abspath(selector.path), selector.path.read_bytes())
     by_definition = defaultdict(list)
     for launch in old.launches:
-        if launch.function.dialect is not Dialect.beta1:
-            problem = f"`{launch.kernel.__name__}` is already written for today's NKI"
-            raise KernelError(
-                "cannot-port", problem, "migrate a file that imports neuronxcc.nki", launch.kernel.definition
-            )
-        by_definition[file.definition_of(launch.kernel)].append(launch)
+        by_definition[file.definition_of(launch.kernel)].append(guards[launch.function])
     comments, names = file.comments(), Names(file.names(), ())
-    bodies = {node: ported_body(launches, comments, names, line_length) for node, launches in by_definition.items()}
-    editor = Editor(bodies)
-    source = file.tree.visit(editor).bytes
+    bodies = {node: Body(launches, comments, names, line_length) for node, launches in by_definition.items()}
+    sites = defaultdict(set)
+    for launch in old.launches:
+        if launch.function.grid and (call := file.call_at(launch.site)):
+            sites[call].add(bodies[file.definition_of(launch.kernel)])
+    survey = Editor(bodies, sites, ())  # A kernel's signature depends on launches that come after it.
+    file.tree.visit(survey)
+    editor = Editor(bodies, sites, survey.given_grid)
+    module = file.tree.visit(editor)
+    source = module.bytes
     grid = flags.grid and (next(iter(bodies.values())).cores,)
     new_flags = dataclasses.replace(flags, grid=grid, target=old.launches[0].function.target)
     new = _launches_of(source, selector, new_flags, folder, old)
     agreement = [(before, compare(before, after)) for before, after in zip(old.launches, new, strict=True)]
-    return Migration(source, agreement, list(_warnings(editor, old.launches)), old.script_failure)
+    return Migration(
+        source, agreement, list(_warnings(editor, old.launches, file.comments_missing_from(module))), old.script_failure
+    )
 
 
-def _warnings(editor: Editor, launches: list[Launch]) -> Iterator[str]:
+def _warnings(editor: Editor, launches: list[Launch], lost_comments: list[int]) -> Iterator[str]:
     sources = (statement.source for launch in launches for statement in walk(launch.function.body))
     inlined = {call.code.co_name for source in sources if source for call in source.stack()}
     if names := ", ".join(f"`{name}`" for name in editor.unported if name not in inlined):
         yield f"not launched, so not ported, and now starting with `assert False`: {names}"
+    if lines := ", ".join(map(str, lost_comments)):
+        yield f"no instruction is left for the comments on these lines, so only the old file has them: {lines}"
     if editor.drops_timing:
         yield "today's NKI has no nki.benchmark or nki.profile, so those launches are now plain ones"
 
@@ -78,6 +95,10 @@ def _launches_of(source: bytes, selector: Selector, flags: Flags, folder: Path, 
             new = load(Selector(Path(draft.name), selector.name), flags, keeps_values=True)
         except KernelError as error:
             new = Found([], [], error)
+        for before, after in zip(old.launches, new.launches, strict=False):
+            if isinstance(after.kernel.func, functools.partial):
+                problem = "a kernel that was given a computed grid earlier cannot be simulated from here"
+                raise KernelError("cannot-port", problem, "write the grid in this call", before.site)
         failure = as_diagnostic(new.broken[0].error) if new.broken else new.script_failure
         if len(new.launches) == len(old.launches) and not new.broken and (old.script_failure or not failure):
             return new.launches

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import black
 
 from nki_roundtrip.launch import Launch
 from nki_roundtrip.porting.drafts import NkiDraft
 from nki_roundtrip.porting.migration.guards import Guards
-from penguin_ir import Function, KernelError, Statement, Tensor, first_difference
+from penguin_ir import Function, KernelError, Shape, Statement, Tensor, first_difference
 from penguin_ir.passes.port import draft_for_nki
 from printer import literals
 from printer.current.spelling import host_dtype
@@ -21,14 +20,10 @@ from printer.names import Names
 Comments = Mapping[tuple[str, int], tuple[int, Sequence[str]]]
 
 
-class Body(NamedTuple):
-    lines: list[str]
-    constants: list[str]  # Statements for the top level of the module.
-    cores: int
-
-
 class _BodyCodegen(NkiDraft):
-    def __init__(self, function: Function, comments: Comments, module_names: Names) -> None:
+    def __init__(self, function: Function, comments: Comments, module_names: Names, outer_names: set[str]) -> None:
+        # A tile of the same name would hide a global from the check on entry.
+        self.reserved_names = (*self.reserved_names, "zlib", "len", *outer_names)  # type: ignore[assignment, misc]
         super().__init__(function)
         self.comments = comments
         self.module_names = module_names
@@ -64,36 +59,63 @@ class _BodyCodegen(NkiDraft):
         return Call("nl.shared_constant", [name], {})
 
 
-def ported_body(launches: Sequence[Launch], comments: Comments, module_names: Names, line_length: int | None) -> Body:
+class Body:
     """One kernel's body, with a branch for each set of shapes and constants that it was launched with."""
-    variants: dict[tuple[str, ...], Guards] = {}
-    for launch in launches:
-        guards = Guards(launch)
-        if first_difference(variants.setdefault(tuple(guards.tests.values()), guards).launch.function, launch.function):
-            raise _ambiguous(launch, "like arguments but another grid, target or global variable")
-    drafts = [draft_for_nki(guards.launch.function) for guards in variants.values()]
-    cores, *others = {draft.grid[0].size for draft in drafts}
-    if others:
-        raise _ambiguous(launches[-1], "one core in one place, and two in another")
-    lines = [
-        "# Ported from Beta 1, and right only for the shapes and constants that are checked here.",
-        f'assert nl.num_programs(0) == {cores}, "ported for {("one core", "two cores")[cores - 1]}"',
-    ]
-    constants = []
-    for guards, draft in zip(variants.values(), drafts, strict=True):
-        codegen = _BodyCodegen(draft, comments, module_names)
-        body = codegen.write_body(guards.paths)
-        constants += codegen.constants
-        if len(variants) == 1:
-            lines += [f'assert {test}, "ported for another {given}"' for given, test in guards.tests.items()]
-            lines += ["", *body]
-        else:
-            body += ["return"] * (draft.result is None)
-            lines += [f"if {' and '.join(guards.tests.values()) or True}:", *(line and f"    {line}" for line in body)]
-    lines += ['assert False, "ported for other arguments"'] * (len(variants) > 1)
-    if line_length:
-        lines = black.format_str("\n".join(lines), mode=black.Mode(line_length=line_length - 4)).splitlines()
-    return Body(lines, constants, cores)
+
+    def __init__(
+        self, launches: Sequence[Guards], comments: Comments, module_names: Names, line_length: int | None
+    ) -> None:
+        variants: dict[tuple[str, ...], Guards] = {}
+        for guards in launches:
+            first = variants.setdefault(tuple(guards.tests.values()), guards)
+            if first_difference(first.launch.function, guards.launch.function):
+                raise _ambiguous(guards.launch, "like arguments but another grid or target")
+        drafts = {guards: draft_for_nki(guards.launch.function) for guards in variants.values()}
+        self.cores, *others = {draft.grid[0].size for draft in drafts.values()}
+        if others:
+            raise _ambiguous(launches[-1].launch, "one core in one place, and two in another")
+        self.grids = {_grid(guards) for guards in drafts}
+        outer_names = {name for guards in drafts for name in guards.outer_names}
+        self.grid_name = Names({*launches[0].tests, *outer_names}, ()).for_user("grid")
+        self.preamble = list(dict.fromkeys(text for guards in drafts for text in guards.imports))  # For the module.
+        self._helpers = ", ".join(dict.fromkeys(name for guards in drafts for name in guards.helpers))
+        self._line_length = line_length
+        self._branches: dict[Guards, list[str]] = {}
+        for guards, draft in drafts.items():
+            codegen = _BodyCodegen(draft, comments, module_names, outer_names)
+            self._branches[guards] = codegen.write_body(guards.paths) + ["return"] * (
+                draft.result is None and len(drafts) > 1
+            )
+            self.preamble += codegen.constants
+
+    def lines(self, takes_grid: bool) -> list[str]:
+        lines = [
+            "# Ported from Beta 1, and right only for the shapes and constants that are checked here.",
+            *[f"# It no longer calls {self._helpers}, so edits there have no effect here."] * bool(self._helpers),
+            f'assert nl.num_programs(0) == {self.cores}, "ported for {("one core", "two cores")[self.cores - 1]}"',
+        ]
+        is_alone = len(self._branches) == 1
+        for guards, body in self._branches.items():
+            checks = [self._grid_check(_grid(guards))] * takes_grid
+            if is_alone:
+                lines += [f'assert {test}, "ported for another {given}"' for given, test in guards.tests.items()]
+                lines += [*checks, "", *body]
+            else:
+                lines += [f"if {' and '.join(guards.tests.values()) or True}:"]
+                lines += [line and f"    {line}" for line in checks + body]
+        lines += ['assert False, "ported for other arguments"'] * (not is_alone)
+        if self._line_length:
+            return black.format_str("\n".join(lines), mode=black.Mode(line_length=self._line_length - 4)).splitlines()
+        return lines
+
+    def _grid_check(self, grid: Shape) -> str:
+        spellings = [None, *grid[: len(grid) == 1], grid]
+        test = " or ".join(f"{self.grid_name} == {each}" for each in spellings)
+        return f'assert {test}, "ported for another grid"'
+
+
+def _grid(guards: Guards) -> Shape:
+    return tuple(axis.size for axis in guards.launch.function.grid)
 
 
 def _ambiguous(launch: Launch, difference: str) -> KernelError:

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from typing import Any
 
 import libcst as cst
-from libcst import matchers
 from libcst.helpers import get_full_name_for_node
+from libcst.metadata import MetadataWrapper, ScopeProvider
 
 from nki_roundtrip.hook import private_import
 
 OLD = "neuronxcc.nki"
 _NEEDED = {
+    "functools": "import functools",
+    "zlib": "import zlib",
     "ml_dtypes": "import ml_dtypes",
     "np": "import numpy as np",
     "nki": "import nki",
@@ -21,14 +22,14 @@ _NEEDED = {
 }
 
 
-def with_todays_imports(module: cst.Module, used: Collection[str]) -> cst.Module:
-    """`used` are the names that the new code mentions. Any that is not imported is, beside the first old import."""
-    present = {
-        _todays(*imported)
-        for node in matchers.findall(module, matchers.Import() | matchers.ImportFrom())
-        for imported in _imported(node)
-    }
-    return module.visit(_Imports([text for name, text in _NEEDED.items() if name in used and text not in present]))
+def with_todays_imports(module: cst.Module) -> cst.Module:
+    """A module that the new code uses and does not import is imported beside the first old import."""
+    scopes = set(MetadataWrapper(module.visit(_Imports([]))).resolve(ScopeProvider).values())
+    accesses = (access for scope in scopes if scope for access in scope.accesses)
+    unknown = {get_full_name_for_node(access.node) for access in accesses if not access.referents}
+    missing = [text for name, text in _NEEDED.items() if name in unknown]
+    outer = _Imports(missing, enters_functions=False)
+    return module.visit(outer).visit(_Imports(outer.missing))
 
 
 def _imported(node: cst.CSTNode) -> list[tuple[str, str, str | None]]:
@@ -61,8 +62,12 @@ def _todays(module: str, name: str, alias: str | None) -> str:
 
 
 class _Imports(cst.CSTTransformer):
-    def __init__(self, missing: list[str]) -> None:
+    def __init__(self, missing: list[str], enters_functions: bool = True) -> None:
         self.missing = missing
+        self.enters_functions = enters_functions
+
+    def visit_FunctionDef(self, node: cst.FunctionDef) -> bool:
+        return self.enters_functions
 
     def leave_SimpleStatementLine(self, old: cst.SimpleStatementLine, new: cst.SimpleStatementLine) -> Any:
         if not any(_is_old(*imported) for part in new.body for imported in _imported(part)):

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
+
 import libcst as cst
 from libcst import matchers
+from libcst.helpers import ensure_type
 from libcst.metadata import MetadataWrapper, PositionProvider
 
 from nki_roundtrip.porting.migration.bodies import Comments
 from nki_roundtrip.tracing.kernel import Kernel
-from penguin_ir import KernelError
+from penguin_ir import KernelError, Source
 
 
 class UserFile:
@@ -16,6 +19,12 @@ class UserFile:
         self.path = path
         self.tree = MetadataWrapper(cst.parse_module(source))
         self._spans = self.tree.resolve(PositionProvider)
+        # By where they end, with columns in bytes as Python counts them.
+        lines = re.split(r"\r\n?|\n", self.tree.module.code)
+        ends = ((span.end, node) for node, span in self._spans.items() if isinstance(node, cst.Call))
+        self._calls: dict[object, cst.Call] = {
+            (end.line, len(lines[end.line - 1][: end.column].encode())): node for end, node in ends
+        }
 
     def definition_of(self, kernel: Kernel) -> cst.FunctionDef:
         source = kernel.definition
@@ -31,6 +40,20 @@ class UserFile:
             source,
         )
 
+    def call_at(self, site: Source | None) -> cst.Call | None:
+        if site is None or site.file != self.path:
+            return None
+        _, line, _, column = list(site.code.co_positions())[site.offset // 2]
+        return self._calls.get((line, column))
+
+    def comments_missing_from(self, module: cst.Module) -> list[int]:
+        """Their lines."""
+        kept = {ensure_type(node, cst.Comment).value for node in matchers.findall(module, matchers.Comment())}
+        spans = self._spans.items()
+        return sorted(
+            span.start.line for node, span in spans if isinstance(node, cst.Comment) and node.value not in kept
+        )
+
     def names(self) -> set[str]:
         return {node.value for node in self._spans if isinstance(node, cst.Name)}
 
@@ -38,12 +61,14 @@ class UserFile:
         found: dict[tuple[str, int], tuple[int, list[str]]] = {}
         for node, span in self._spans.items():
             if isinstance(node, cst.SimpleStatementLine):
-                beside, last = node.trailing_whitespace, span.end.line
+                within, last = matchers.findall(node, matchers.Comment()), span.end.line
             elif isinstance(node, cst.For | cst.If | cst.While | cst.With) and isinstance(node.body, cst.IndentedBlock):
-                beside, last = node.body.header, span.start.line
+                heading = node.with_changes(body=node.body.with_changes(body=[], footer=[]))
+                heading = heading if isinstance(heading, cst.With) else heading.with_changes(orelse=None)
+                within, last = matchers.findall(heading, matchers.Comment()), span.start.line
             else:
                 continue
-            texts = [each.value for each in (*(line.comment for line in node.leading_lines), beside.comment) if each]
+            texts = [ensure_type(each, cst.Comment).value for each in within]
             found |= {(self.path, line): (span.start.line, texts) for line in range(span.start.line, last + 1)}
         return found
 
