@@ -89,8 +89,6 @@ class NkiDraft(_KeepingOrigins, CurrentCodegen):
         dtype, shape = {"dtype": self.dtype(op.written()[0].dtype)}, tuple_of(op.domain)
         if isinstance(op, ir.BroadcastPartition):
             return Call("nl.broadcast_to", [self.tile(op.src.collapsed()), shape], dtype)
-        if isinstance(op, ir.TensorSelect):
-            return Call("nl.where", [self.value(value) for value in (op.condition, op.x, op.y)], dtype)
         if isinstance(op, ir.ActivationOp):
             return Call(self.opcode(op.op), [self.tile(op.data)], dtype)
         return Call("nl.rand", [shape], dtype)

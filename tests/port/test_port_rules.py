@@ -378,3 +378,21 @@ def test_a_branch_that_does_its_work_only_in_an_inner_else_is_kept():
     """)
     x = values(2, 2)
     assert_array_equal(run_ported(kernel, x)[0], x + 2)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.int32])
+@pytest.mark.parametrize(("x", "y"), [("t", "3"), ("3", "t"), ("t", "u"), ("u", "t")])
+def test_where_becomes_a_predicated_copy_even_in_place(x, y, dtype):
+    body = f"""
+        out = nl.ndarray(x.shape, x.dtype, buffer=nl.shared_hbm)
+        t = nl.load(x)
+        u = nl.negative(t)
+        t[...] = nl.where(nl.greater(t, 0), {x}, {y})
+        nl.store(out, t)
+        return out
+    """
+    data = values(4, 6, dtype=dtype)
+    result, text = run_ported(kernel_from(body), data)
+    arms = {"t": data, "u": -data, "3": 3}
+    np.testing.assert_array_equal(result, np.where(data > 0, arms[x], arms[y]))
+    assert "nl.where" not in text

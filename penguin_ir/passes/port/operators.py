@@ -9,7 +9,7 @@ from penguin_ir.affine import ZERO, Expr, TileAxis
 from penguin_ir.enums import LANGUAGE_ONLY_OPS, ALUOpcode, Engine, Memory
 from penguin_ir.function import Alloc, Block
 from penguin_ir.instructions import Instruction
-from penguin_ir.passes.port.building import Place, cannot_port, changed, copy, scratch
+from penguin_ir.passes.port.building import Place, cannot_port, changed, copy, scratch, staged
 from penguin_ir.passes.port.predication import constant_tile, flag_tile, is_linear
 from penguin_ir.tensor import Tensor
 
@@ -18,7 +18,7 @@ def is_composed(op: Instruction) -> bool:
     """Whether it is left to a function of `nki.language`, which makes it of several instructions."""
     if isinstance(op, ir.ActivationOp):
         return op.op in LANGUAGE_ONLY_OPS
-    return isinstance(op, ir.BroadcastPartition | ir.TensorSelect | ir.RandomFillOp)
+    return isinstance(op, ir.BroadcastPartition | ir.RandomFillOp)
 
 
 def refuse_missing(op: Instruction, place: Place) -> None:
@@ -49,12 +49,14 @@ def seed_from_tile(op: Instruction, place: Place) -> Block | None:
     return [Alloc(tile.tensor), fill, ir.SetRngSeedOp(src_seeds=tile._replace(dtype=dtypes.uint32))]
 
 
-def alike_arms(op: Instruction, place: Place) -> Block | None:
-    """`nl.where` broadcasts, where the instruction only counted elements."""
-    for operand, access in op.tiles(op.inputs) if isinstance(op, ir.TensorSelect) else ():
-        if access.shape != op.domain:
-            return [changed(op, **{operand.name: access.reshape(op.domain)})]
-    return None
+def select_by_predicated_copy(op: Instruction, place: Place) -> Block | None:
+    """Today's `nl.where` is documented only for three float tiles."""
+    if not isinstance(op, ir.TensorSelect):
+        return None
+    if any(isinstance(value, Access) and value.tensor is op.dst.tensor for value in (op.condition, op.x)):
+        return staged(op, "dst", "selected")
+    start = copy(op.dst, op.y) if isinstance(op.y, Access) else ir.MemsetOp(dst=op.dst, value=op.y)
+    return [start, ir.TensorCopyPredicated(dst=op.dst, src=op.x, predicate=op.condition)]
 
 
 def tables_for_patterns(op: Instruction, place: Place) -> Block | None:
@@ -101,7 +103,7 @@ RULES = (
     refuse_missing,
     atomic_as_dma,
     seed_from_tile,
-    alike_arms,
+    select_by_predicated_copy,
     tables_for_patterns,
     keep_float_arithmetic,
 )
