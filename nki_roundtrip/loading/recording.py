@@ -37,7 +37,7 @@ class Recording:
     name: str | None
     flags: Flags
     keeps_values: bool  # Whether the launches are going to be simulated.
-    on_traced: Callable[[Launch], None] = lambda _: None
+    before_tracing: Callable[[Launch], None] = lambda _: None
     namespace: dict[str, Any] = field(default_factory=dict)
     launches: list[Launch] = field(default_factory=list)
     broken: list[Broken] = field(default_factory=list)
@@ -113,8 +113,8 @@ class Recording:
     def tracing_error(self, launch: Launch) -> Exception | None:
         """Traces a launch while the script's environment lasts."""
         try:
+            self.before_tracing(launch)
             keep_precision(launch.function)
-            self.on_traced(launch)
         except Exception as error:
             return error
         return None

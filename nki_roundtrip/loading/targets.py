@@ -42,18 +42,21 @@ class Found(NamedTuple):
 
 
 def load(
-    selector: Selector, flags: Flags, keeps_values: bool = False, on_traced: Callable[[Launch], None] = lambda _: None
+    selector: Selector,
+    flags: Flags,
+    keeps_values: bool = False,
+    before_tracing: Callable[[Launch], None] = lambda _: None,
 ) -> Found:
     """Runs the file, and traces its kernels while they can still import the modules beside it."""
     with scripts.script_environment(selector.path), scripts.output_to_stderr():
-        return _find(selector, flags, keeps_values, on_traced)
+        return _find(selector, flags, keeps_values, before_tracing)
 
 
-def _find(selector: Selector, flags: Flags, keeps_values: bool, on_traced: Callable[[Launch], None]) -> Found:
+def _find(selector: Selector, flags: Flags, keeps_values: bool, before_tracing: Callable[[Launch], None]) -> Found:
     path = selector.path.absolute()  # The file may change directory before it is run again.
 
     def record(as_main: bool) -> Recording:
-        return Recording(path, selector.name, flags, keeps_values, on_traced).run(as_main)
+        return Recording(path, selector.name, flags, keeps_values, before_tracing).run(as_main)
 
     if flags.arguments:
         imported = record(as_main=False)

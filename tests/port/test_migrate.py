@@ -249,6 +249,7 @@ def test_an_existing_output_is_replaced_only_by_force(cli):
         ("def make(value): return lambda: value\ngain = make(value = 2)", "gain()"),
         ("import functools\nGAIN = 2\n@functools.cache\ndef gain(): return GAIN", "gain()"),
         ("from math import floor as down\nGAIN = 2", "down(GAIN)"),
+        ("top = 2\nstack = [top, top]", "stack.pop()"),
         ("TABLE = np.full(3, fill_value = 2)", "int(TABLE[1])"),
         ("def two(): return 2\ndef three(): return 3\nat = 2\ngain = [0, 0, two, three][at]", "gain()"),
     ],
@@ -290,6 +291,12 @@ def test_another_grid_is_refused_on_entry(migrated, cli, launches):
         text.replace("programs = 3", "programs = 2").replace("programs= 3", "programs=2").replace("3 == 2", "True")
     )
     assert "ported for another grid" in cli("run", "new.py", status=1).stderr
+
+
+def test_an_allocator_with_a_name_of_its_own_is_dropped(migrated):
+    placed = "  spare = nl.ndarray((8, 3), x.dtype, buffer=place(base_addr=0))\n  p, f ="
+    head = IMPORTS + "place = nki.compiler.sbuf.mod_alloc\n"
+    assert "\nplace = None\n" in migrated(head + KERNEL.replace("  p, f =", placed) + HOST + LAUNCH)
 
 
 def test_comments_are_kept_or_listed(cli):

@@ -23,7 +23,7 @@ from nki_roundtrip.porting.migration.editing import Editor
 from nki_roundtrip.porting.migration.guards import Guards
 from nki_roundtrip.porting.migration.reading import UserFile
 from nki_roundtrip.tracing.errors import as_diagnostic
-from penguin_ir import Dialect, Function, KernelError, walk
+from penguin_ir import Dialect, KernelError, walk
 from printer.names import Names
 
 
@@ -36,22 +36,22 @@ class Migration(NamedTuple):
 
 def migrate(selector: Selector, flags: Flags, folder: Path, line_length: int | None = None) -> Migration:
     """The new file is run from `folder`, where it is going to be."""
-    guards: dict[Function, Guards] = {}
+    guards: dict[int, Guards] = {}
 
     def guard(launch: Launch) -> None:
-        if launch.function.dialect is not Dialect.beta1:
+        if launch.kernel.frontend.dialect is not Dialect.beta1:
             problem = f"`{launch.kernel.__name__}` is already written for today's NKI"
             fix = "migrate a file that imports neuronxcc.nki"
             raise KernelError("cannot-port", problem, fix, launch.kernel.definition)
-        guards[launch.function] = Guards(launch)
+        guards[id(launch)] = Guards(launch)
 
-    old = load(selector, flags, keeps_values=True, on_traced=guard)
+    old = load(selector, flags, keeps_values=True, before_tracing=guard)
     if old.broken:
         raise old.broken[0].error
     file = UserFile(os.path.abspath(selector.path), selector.path.read_bytes())
     by_definition = defaultdict(list)
     for launch in old.launches:
-        by_definition[file.definition_of(launch.kernel)].append(guards[launch.function])
+        by_definition[file.definition_of(launch.kernel)].append(guards[id(launch)])
     comments, names = file.comments(), Names(file.names(), ())
     bodies = {node: Body(launches, comments, names, line_length) for node, launches in by_definition.items()}
     sites = defaultdict(set)

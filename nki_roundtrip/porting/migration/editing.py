@@ -64,6 +64,8 @@ class Editor(cst.CSTTransformer):
         return next((self._kernels[name] for name in names if name in self._kernels), None)
 
     def leave_Assign(self, old: cst.Assign, new: cst.Assign) -> cst.Assign:
+        if (self._old_name(_called(old.value)) or "").startswith("compiler."):
+            return new.with_changes(value=cst.Name("None"))  # An allocator, which only the old bodies use.
         body = self._body_of(old.value)
         for name in (
             name for each in old.targets if isinstance(each.target, cst.Name) for name in self._variables(each.target)

@@ -32,26 +32,31 @@ _DEEPEST = 8  # Objects may refer to one another.
 
 
 class Guards:
-    """Must be made at the launch, since the script may go on to change what the kernel read."""
+    """Must be made before the launch is traced, since the kernel or the script may go on to change what it read."""
 
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
         self.paths: dict[Tensor, str] = {}  # How the kernel reaches each tensor from its parameters.
-        self.tests: dict[str, str] = {}  # For each argument, and each value from outside.
+        # For each argument, and then each value from outside.
+        self.tests = dict.fromkeys(launch.kernel.__signature__.parameters, "")
+        self.outer_names: set[str] = set()
         self._outer = OuterValues(launch.kernel)
         self._pending = deque(self._outer.read_by(self._outer.kernel, launch.kernel.__name__))
+        self._check_pending()
         bound = inspect.BoundArguments(launch.kernel.__signature__, dict(launch.arguments))
         bound.apply_defaults()
         tensors = iter(launch.function.parameters)
         for name, value in bound.arguments.items():
             self.tests[name] = " and ".join(self._tests(name, map_tensors(value, name, lambda *_: next(tensors)), 0))
-        self.outer_names: set[str] = set()
-        while self._pending:
-            self._check_outer(*self._pending.popleft())
+        self._check_pending()  # What the arguments' methods read.
         self.helpers = list(self._outer.functions.values())[1:]
         self.imports = [
             f"import {name} as {alias}" for alias, name in self._outer.modules.items() if alias in self.outer_names
         ]
+
+    def _check_pending(self) -> None:
+        while self._pending:
+            self._check_outer(*self._pending.popleft())
 
     def _check_outer(self, path: str, value: Any) -> None:
         root, name = path.partition(".")[0], path.rpartition(".")[2]

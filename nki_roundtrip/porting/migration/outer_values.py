@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+from nki_roundtrip.frontends.beta1 import buffers, compiler
 from nki_roundtrip.tracing.kernel import Kernel
 
 _LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
@@ -64,6 +65,8 @@ class OuterValues:
     def _is_imported(self, name: str, function: FunctionType) -> bool:
         """Whether a global is part of NKI, or a library's function that an import has renamed."""
         value = function.__globals__[name]
+        if getattr(value, "__module__", "") in (buffers.__name__, compiler.__name__):
+            return True  # Under any name: where a tile is put changes no value.
         if callable(value) and not self.is_own(value):
             source = "".join(linecache.getlines(function.__code__.co_filename))
             if re.search(rf"\b{re.escape(getattr(value, '__name__', name))}\s+as\s+{name}\b", source):
