@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import operator
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any
 
@@ -15,6 +17,7 @@ from penguin_ir import (
     DeviceFor,
     DeviceLoop,
     DeviceWhile,
+    Dialect,
     DoWhile,
     Function,
     If,
@@ -30,13 +33,14 @@ from penguin_ir import (
 from penguin_ir.affine import Expr
 from penguin_ir.analysis.uses import Uses
 from penguin_ir.dtypes import Array
-from simulator.batching import Batching, calls_blas
+from simulator.fast.batching import Batching, calls_blas
+from simulator.fast.threads import Threads
 from simulator.memory import Storage
 from simulator.program import AfterWrite, Options, Program, Rendezvous
 from simulator.step import Step
-from simulator.threads import Threads
 
-Run = Generator[Rendezvous, Any, None]
+# A run yields None to let the other core take a turn.
+Run = Generator[Rendezvous | None, Any, None]
 # An action gives None if it is done, or else a generator that is still to be run.
 Action = Callable[[Program], Run | None]
 Plan = list[tuple[Statement, Action]]
@@ -58,6 +62,8 @@ class Executor:
         self.done = 0
         self.total = 0
         self.plan = self._plan(function.body, repeats=1)
+        if function.dialect is Dialect.nki and any(axis.size > 1 for axis in function.grid):
+            self.plan = self._taking_turns(self.plan)
 
     def start(self, program: Program) -> Run:
         program.buffers.update(self.shared)
@@ -88,6 +94,16 @@ class Executor:
         if self.options.progress and statements:
             plan.append((statements[-1], self._report(len(statements), self.options.progress)))
         return plan
+
+    def _taking_turns(self, plan: Plan) -> Plan:
+        """Keeps two cores in step, as on the device. AWS's kernels clear an output on both, with no barrier after."""
+        turns: Plan = []
+        for statement, actions in itertools.groupby(plan, operator.itemgetter(0)):
+            turns += actions
+            written = (tile.tensor for op in walk([statement]) if isinstance(op, Instruction) for tile in op.written())
+            if any(map(self.storage.is_shared, written)):
+                turns.append((statement, _give_way))
+        return turns
 
     def _plan_instruction(self, instruction: Instruction) -> Plan:
         step = Step(instruction, self.storage, self.batch)
@@ -237,6 +253,10 @@ class Executor:
 
 def _runaway(cause: str) -> KernelError:
     return limits.DEVICE_ITERATIONS.exceeded(cause, "check the value that ends the loop")
+
+
+def _give_way(program: Program) -> Run:
+    yield None
 
 
 def _without_regions(block: Block) -> Iterable[Statement]:

@@ -14,10 +14,10 @@ from penguin_ir.collector import collector_paused
 from penguin_ir.dtypes import Array
 from penguin_ir.passes.sink import sink_allocations
 from simulator.executor import Executor, Run
-from simulator.preparation import prepared
+from simulator.fast.preparation import prepared
+from simulator.fast.threads import Threads
 from simulator.program import Options, Program
 from simulator.scheduler import Ids, run_programs
-from simulator.threads import Threads
 
 
 def written_parameters(function: Function) -> list[Tensor]:

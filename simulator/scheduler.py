@@ -1,10 +1,10 @@
-"""Runs the programs of a grid one at a time, switching only where one waits for others."""
+"""Runs the programs of a grid one at a time, switching only where one waits for others or gives way."""
 
 from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import Any
 
 from penguin_ir import KernelError, Shape
@@ -14,7 +14,7 @@ from simulator.program import Rendezvous
 Ids = tuple[int, ...]
 
 
-def run_programs(programs: Iterable[tuple[Ids, Run]], grid: Shape) -> None:
+def run_programs(programs: Iterator[tuple[Ids, Run]], grid: Shape) -> None:
     meetings: dict[Any, dict[Ids, tuple[Run, Rendezvous]]] = {}
     for first in programs:
         ready: deque[tuple[Ids, Run, Any]] = deque([(*first, None)])
@@ -23,6 +23,9 @@ def run_programs(programs: Iterable[tuple[Ids, Run]], grid: Shape) -> None:
             try:
                 rendezvous = run.send(answer)
             except StopIteration:
+                continue
+            if rendezvous is None:
+                ready += [*((*other, None) for other in programs), (ids, run, None)]
                 continue
             group = tuple(None if axis in rendezvous.axes else id_ for axis, id_ in enumerate(ids))
             key = type(rendezvous.instruction), group

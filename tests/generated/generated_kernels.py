@@ -14,7 +14,7 @@ import nki_roundtrip as rt
 from nki_roundtrip import launch, roundtrip
 from nki_roundtrip.api import port
 from penguin_ir.passes import recompute
-from simulator import batching
+from simulator.fast import batching
 
 IMPORTS = {
     "beta1": "import neuronxcc.nki as nki, neuronxcc.nki.isa as nisa, neuronxcc.nki.language as nl\n"

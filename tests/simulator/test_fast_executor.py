@@ -14,8 +14,8 @@ from penguin_ir import Alloc, Instruction, Loop, walk
 from penguin_ir import instructions as ir
 from penguin_ir.analysis.uses import Uses
 from penguin_ir.passes import recompute
-from simulator import batching, threads
-from simulator.preparation import prepared
+from simulator.fast import batching, threads
+from simulator.fast.preparation import prepared
 
 SUMS = ir.MatMulOp, ir.TensorReduceOp, ir.PartitionReduceOp, ir.NeuronReduceMacro, ir.SundaBNStats
 

@@ -19,7 +19,7 @@ from nki_roundtrip import launch
 from penguin_ir import KernelError
 from penguin_ir.analysis.uses import Use
 from penguin_ir.passes import recompute
-from simulator import batching, threads
+from simulator.fast import batching, threads
 from simulator.step import Step
 
 

@@ -15,7 +15,7 @@ from penguin_ir import Alloc, Block, Instruction, Loop, Statement, Tensor, walk
 from penguin_ir import instructions as ir
 from penguin_ir.affine import Var
 from penguin_ir.analysis.uses import Uses
-from simulator.independence import Independence, is_pure
+from simulator.fast.independence import Independence, is_pure
 
 # The most elements in a batch of tiles. Element-wise work is fastest within the cache, and BLAS on large matrices.
 _IN_CACHE = 1 << 19

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import dataclasses
+from collections import Counter
 from collections.abc import Collection
 
-from penguin_ir import Alloc, Axis, AxisType, Block, Dialect, Function, Loop, Memory, Tensor, walk
+from penguin_ir import Alloc, Axis, AxisType, Block, Dialect, Function, Instruction, Loop, Memory, Tensor, walk
 from penguin_ir.affine import ZERO, Expr
 from penguin_ir.passes.forward import forward_inputs
 from penguin_ir.passes.peel import peel_ragged_edges
 from penguin_ir.passes.recompute import recompute_huge_tensors
 from penguin_ir.passes.sink import sink_allocations
-from simulator.independence import can_batch, has_no_effects
+from simulator.fast.independence import can_batch, has_no_effects
 
 
 def prepared(function: Function, unchanging: Collection[Tensor]) -> Function:
@@ -26,6 +27,13 @@ def prepared(function: Function, unchanging: Collection[Tensor]) -> Function:
     return sink_allocations(function)
 
 
+def _comes_back_to(body: Block, tensors: set[Tensor]) -> bool:
+    """Whether one of these tensors is written, and is used by more than one outermost statement."""
+    ops = [[op for op in walk([statement]) if isinstance(op, Instruction)] for statement in body]
+    users = Counter(tensor for own in ops for tensor in {tile.tensor for op in own for tile in op.accesses()} & tensors)
+    return any(users[tile.tensor] > 1 for own in ops for op in own for tile in op.written())
+
+
 def _with_programs_as_loops(function: Function) -> Function:
     """Programs that never wait and keep no state run one after another, as a loop's iterations do."""
     shared = [s for s in function.body if isinstance(s, Alloc) and s.tensor.memory is Memory.shared_hbm]
@@ -35,6 +43,8 @@ def _with_programs_as_loops(function: Function) -> Function:
         return function
     if not all(tile.tensor in outlast and tile.is_all_in_order for tile in function.results()):
         return function
+    if function.dialect is Dialect.nki and _comes_back_to(body, outlast):
+        return function  # Its cores take turns, and the order could show.
     for axis in reversed(function.grid):
         body = [Loop(Axis(axis.var, AxisType.SPMD, ZERO, Expr(axis.size)), body)]
     return dataclasses.replace(function, grid=(), body=[*shared, *body])
