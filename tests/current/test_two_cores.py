@@ -99,6 +99,21 @@ def test_a_race_ends_the_same_way_every_time():
     assert all((other == first).all() for other in others)
 
 
+def test_a_tile_stays_inside_the_device_loop_of_each_core():
+    def body(core, tile):
+        ones, total = nl.ones((3, 3), nl.float32), nl.zeros((3, 8), nl.float32)
+
+        def step(_):
+            product = empty(3, 8, buffer=nl.psum)
+            nisa.nc_matmul(product, ones, nl.ones((3, 8), nl.float32))
+            nisa.tensor_tensor(total, total, product, nl.subtract if core else nl.add)
+
+        nl.fori_loop(0, 4, step)
+        return total
+
+    assert_array_equal(launch(on_each_core(body), X)[:, 0, 0], [4 * 3, -4 * 3])
+
+
 def barrier_against_sendrecv(core, tile):
     if core == 0:
         nisa.core_barrier(tile, (0, 1))

@@ -33,14 +33,14 @@ class Site:
 
 def place_variables(body: Block, sites: Iterable[Site], core: Var) -> None:
     """Gives every site its tensor, and inserts the allocations."""
-    families: dict[Family, list[Site]] = defaultdict(list)
+    families: dict[tuple[Family, Statement | None], list[Site]] = defaultdict(list)
     order: dict[Site, int] = {}
     for site in sites:
         order[site] = len(order)
         if site.family.pinned:
             site.tensor = site.family.pinned
         else:
-            families[site.family].append(site)
+            families[site.family, _device_loop(site)].append(site)
     ahead_of: dict[Statement, list[Alloc]] = defaultdict(list)
     webs = (web for family_sites in families.values() for web in _webs(family_sites))
     for web in sorted(webs, key=lambda web: order[web[0]]):
@@ -48,6 +48,12 @@ def place_variables(body: Block, sites: Iterable[Site], core: Var) -> None:
         first = web[0].path[depth]
         ahead_of[first].append(Alloc(_variable(web, scope, core), source=web[0].path[-1].source))
     _insert(body, ahead_of)
+
+
+def _device_loop(site: Site) -> Statement | None:
+    """The loop that made the site's tiles. Each core may have its own, and every pass must get new tiles."""
+    depth = site.family.device_depth
+    return [statement for statement in site.path if isinstance(statement, DeviceLoop)][depth - 1] if depth else None
 
 
 def _insert(block: Block, ahead_of: dict[Statement, list[Alloc]]) -> None:
