@@ -114,6 +114,16 @@ def test_a_tile_stays_inside_the_device_loop_of_each_core():
     assert_array_equal(launch(on_each_core(body), X)[:, 0, 0], [4 * 3, -4 * 3])
 
 
+def test_cores_stay_in_step_when_both_clear_an_output_and_then_fill_their_halves():
+    def kernel(halves):
+        out, core = nl.ndarray(halves.shape, halves.dtype, buffer=nl.shared_hbm), nl.program_id(0)
+        nisa.dma_copy(out, nl.zeros(halves.shape, halves.dtype))
+        nisa.dma_copy(out[core], halves[core])
+        return out
+
+    assert_array_equal(launch(nki.jit(kernel)[2], X), X)
+
+
 def barrier_against_sendrecv(core, tile):
     if core == 0:
         nisa.core_barrier(tile, (0, 1))
