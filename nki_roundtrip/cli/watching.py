@@ -10,7 +10,7 @@ import click
 import numpy as np
 
 from nki_roundtrip.cli.arrays import Save, in_numpy_type, summary
-from penguin_ir import Access, Function, Instruction, KernelError, walk
+from penguin_ir import Access, Function, Instruction, walk
 from penguin_ir.affine import Var
 from penguin_ir.analysis.bounds import describe_iteration
 from penguin_ir.analysis.dependence import may_write_partly
