@@ -48,10 +48,6 @@ _RANDOM = (
     *(ir.RandomSeedOp, ir.RandomFillOp, ir.DropoutMaskInst),
     *(ir.RngOp, ir.Rand2Op, ir.SetRngSeedOp, ir.RandSetStateOp, ir.RandGetStateOp),
 )
-_PARTIAL = (
-    *(ir.TensorCopyPredicated, ir.CustomOp, ir.ExtendedInst, ir.QuantizeMXOp, ir.NonzeroWithCountOp),
-    *(ir.AllGatherVOp, ir.AllToAllVOp, ir.TopKOp),
-)
 
 
 class Kind(Enum):
@@ -142,7 +138,7 @@ def may_write_partly(instruction: Instruction) -> bool:
     """Whether it can leave a part of a destination as it was, even with no mask."""
     if isinstance(instruction, ir.StreamShuffleInst):
         return any(isinstance(entry, Expr) or entry == 255 for entry in instruction.shuffle_mask)
-    return isinstance(instruction, _PARTIAL) or getattr(instruction, "oob_mode", None) is OobMode.skip
+    return instruction.writes_partly or getattr(instruction, "oob_mode", None) is OobMode.skip
 
 
 @dataclass(eq=False)

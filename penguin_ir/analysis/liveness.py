@@ -236,7 +236,7 @@ def _spread(number: Expr) -> Iterator[tuple[int, Expr]]:
 
 def _overwrites(statement: Statement, access: Access) -> bool:
     """Whether nothing that the tile held before can be read after."""
-    if not isinstance(statement, ir.Instruction) or isinstance(statement, ir.TensorCopyPredicated):
+    if not isinstance(statement, ir.Instruction) or statement.writes_partly:
         return False
     tensor = access.tensor
     return (

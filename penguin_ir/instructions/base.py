@@ -158,6 +158,8 @@ class Instruction(Statement):
     starts_afresh: ClassVar[bool] = False
     # DMA streams elements in order, so its operands need only have equally many.
     keeps_partitions: ClassVar[bool] = True
+    # Whether it can leave a part of a destination as it was, even with no mask.
+    writes_partly: ClassVar[bool] = False
     # The generations of NKI that have the instruction.
     dialects: ClassVar[tuple[Dialect, ...]] = tuple(Dialect)
 

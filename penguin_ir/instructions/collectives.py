@@ -142,12 +142,14 @@ class AllGatherVOp(VariableLength, Instruction, mnemonic="all_gather_v", engines
     """Sends one stretch of the source to every rank."""
 
     dialects = (Dialect.nki,)
+    writes_partly = True
 
 
 class AllToAllVOp(VariableLength, Instruction, mnemonic="all_to_all_v", engines=(Engine.dma,)):
     """Sends each rank a stretch of the source of its own."""
 
     dialects = (Dialect.nki,)
+    writes_partly = True
 
 
 class CollectivePermuteOp(Instruction, mnemonic="collective_permute", engines=(Engine.dma,)):

@@ -66,6 +66,7 @@ class CustomOp(Instruction, mnemonic="builtin_custom_op", engines=(Engine.gpsimd
     dsts: tuple[Access, ...] = writes(Layout.OWN, ANYWHERE, default=(), indirect=True)
 
     dialects = (Dialect.beta1,)
+    writes_partly = True
 
     @property
     def domain(self) -> Shape:
@@ -83,6 +84,7 @@ class ExtendedInst(Instruction, mnemonic="extended_inst", engines=tuple(Engine)[
     scalars: tuple[Scalar, ...] = reads(Layout.OWN, default=())
 
     dialects = (Dialect.beta1,)
+    writes_partly = True
 
     @property
     def domain(self) -> Shape:

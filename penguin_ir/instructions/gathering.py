@@ -52,6 +52,7 @@ class NonzeroWithCountOp(Instruction, mnemonic="nonzero_with_count", engines=(En
     padding_val: int | Expr = reads(Layout.OWN, default=-1)
 
     dialects = (Dialect.nki,)
+    writes_partly = True
 
     def result_shape(self) -> Shape:
         return self.src.partitions, self.src.free_size + 1

@@ -47,6 +47,7 @@ class QuantizeMXOp(Instruction, mnemonic="quantize_mx", engines=(Engine.vector,)
     dst_scale: Access = writes(Layout.OWN, SBUF)
 
     dialects = (Dialect.nki,)
+    writes_partly = True
 
     def check(self, target: Target) -> None:
         self.require_target(target, TRN3)

@@ -154,6 +154,8 @@ class StreamShuffleInst(Instruction, mnemonic="nc_stream_shuffle", engines=(Engi
     src: Access = reads(Layout.OWN)
     shuffle_mask: tuple[int | Expr, ...] = reads(Layout.OWN)
 
+    writes_partly = True
+
     @property
     def domain(self) -> Shape:
         return self.dst.shape

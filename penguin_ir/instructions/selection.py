@@ -40,6 +40,8 @@ class TensorCopyPredicated(Instruction, mnemonic="tensor_copy_predicated", engin
     predicate: Access = reads()
     reverse_pred: bool = False
 
+    writes_partly = True
+
     def check(self, target: Target) -> None:
         self.require_dtype("predicate", INTEGER_DTYPES)
 
@@ -179,6 +181,7 @@ class TopKOp(Instruction, mnemonic="topk", engines=(Engine.gpsimd,)):
     sorted: bool = False
 
     dialects = (Dialect.nki,)
+    writes_partly = True
 
     @property
     def k(self) -> int:

@@ -46,7 +46,7 @@ def ring_reduce(
     return tuple(apply(op.op, left, right.reshape(left.shape)) for left, right in zip(lefts, rights, strict=True))
 
 
-@meaning(ir.AllGatherVOp, ir.AllToAllVOp, is_partial=True)
+@meaning(ir.AllGatherVOp, ir.AllToAllVOp)
 def variable_length(
     op: ir.AllGatherVOp | ir.AllToAllVOp, program: Program, srcs: list[Array], metadata: Array
 ) -> tuple[Partial, ...]:

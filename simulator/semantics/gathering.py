@@ -16,7 +16,7 @@ from simulator.semantics.registry import Partial, meaning
 _PARTITIONS_OF_A_GPSIMD_CORE = 16
 
 
-@meaning(ir.DMAComputeOp, keeps_axes=True, is_partial=True)
+@meaning(ir.DMAComputeOp, keeps_axes=True)
 def dma_compute(op: ir.DMAComputeOp, program: Program, srcs: list[Array | Partial]) -> Array | Partial:
     def like_dst(array: Array, access: Access) -> Array:
         return array.reshape(array.shape[: -len(access.shape)] + op.dst.shape)
@@ -31,7 +31,7 @@ def dma_compute(op: ir.DMAComputeOp, program: Program, srcs: list[Array | Partia
     return Partial(total, functools.reduce(np.logical_and, in_bounds)) if in_bounds else total
 
 
-@meaning(ir.NonzeroWithCountOp, is_partial=True)
+@meaning(ir.NonzeroWithCountOp)
 def nonzero_with_count(op: ir.NonzeroWithCountOp, program: Program, src: Array, offset: int, padding: int) -> Partial:
     served = np.s_[..., ::_PARTITIONS_OF_A_GPSIMD_CORE, :]
     is_zero, size = src[served] == 0, src.shape[-1]

@@ -21,7 +21,7 @@ _FACTORS = f32(np.arange(256, dtype=np.uint8).view(dtypes.float8_e8m0fnu.storage
 _DOUBLES_SCALES = (0, 5)
 
 
-@meaning(ir.QuantizeMXOp, is_partial=True)
+@meaning(ir.QuantizeMXOp)
 def quantize_mx(op: ir.QuantizeMXOp, program: Program, src: Array) -> tuple[Array, Partial]:
     *batch, partitions, free = src.shape
     limits = ml_dtypes.finfo(op.dst.dtype.lane)

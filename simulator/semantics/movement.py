@@ -52,7 +52,7 @@ def iota(op: ir.IndexValueInst, program: Program, expr: Array, offset: Array | N
     return np.maximum(values, 0).astype(storage) if storage == np.uint32 else values
 
 
-@meaning(ir.StreamShuffleInst, masking=Masking.RESULT, is_partial=True)
+@meaning(ir.StreamShuffleInst, masking=Masking.RESULT)
 def stream_shuffle(op: ir.StreamShuffleInst, program: Program, src: Array, shuffle_mask: list[int]) -> Partial:
     partition = np.arange(op.dst.partitions)
     entry = np.array(shuffle_mask)[partition % 32]

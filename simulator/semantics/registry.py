@@ -37,7 +37,6 @@ class Meaning(NamedTuple):
     function: Callable[..., Any]
     masking: Masking
     keeps_axes: bool  # Tiles arrive with their free axes apart.
-    is_partial: bool  # It may return a `Partial`.
     batches: bool  # It takes leading axes, which broadcast, and keeps no state but the accumulators.
     waits: bool  # It is a generator that yields a `Rendezvous`.
 
@@ -49,11 +48,10 @@ def meaning(
     *classes: type[Instruction],
     masking: Masking = Masking.ANY,
     keeps_axes: bool = False,
-    is_partial: bool = False,
     batches: bool = False,
 ) -> Callable[[F], F]:
     def register(function: F) -> F:
-        entry = Meaning(function, masking, keeps_axes, is_partial, batches, inspect.isgeneratorfunction(function))
+        entry = Meaning(function, masking, keeps_axes, batches, inspect.isgeneratorfunction(function))
         MEANINGS.update(dict.fromkeys(classes, entry))
         return function
 

@@ -28,7 +28,7 @@ def where(op: ir.TensorSelect, program: Program, condition: Array, x: Any, y: An
     return np.where(f32(condition) != 0, _as_destination(x, op.dst), _as_destination(y, op.dst))
 
 
-@meaning(ir.TensorCopyPredicated, is_partial=True)
+@meaning(ir.TensorCopyPredicated)
 def tensor_copy_predicated(op: ir.TensorCopyPredicated, program: Program, src: Any, predicate: Array) -> Partial:
     value = src if isinstance(src, np.ndarray) else _as_destination(src, op.dst)
     return Partial(value, (predicate != 0) ^ op.reverse_pred)
@@ -105,7 +105,7 @@ def _down_partitions(results: Array, dtype: DType) -> Partial:
     return Partial(tile, np.broadcast_to(16 * np.arange(k) < k, tile.shape))
 
 
-@meaning(ir.TopKOp, masking=Masking.RESULT, is_partial=True)
+@meaning(ir.TopKOp, masking=Masking.RESULT)
 def topk(op: ir.TopKOp, program: Program, src: Array) -> tuple[Partial, Partial]:
     *batch, partitions, _ = src.shape
     groups = f32(src).reshape(*batch, partitions // 16, 16, -1).swapaxes(-1, -2)

@@ -86,10 +86,9 @@ def _check_overwrites(loop: Loop) -> None:
     for instruction in _unconditional(loop.body, var):
         for access in instruction.written():
             is_fixed = not access.indirect and var not in {*access.variables(), *instruction.mask.variables()}
-            is_partial = isinstance(instruction, ir.TensorCopyPredicated | ir.StreamShuffleInst)
             # A result that is made only for its reduction is thrown away.
             is_by_product = len(instruction.written()) > 1 or getattr(instruction, "reduce_op", None)
-            if is_fixed and not is_partial and not is_by_product and access.tensor not in harmless:
+            if is_fixed and not instruction.writes_partly and not is_by_product and access.tensor not in harmless:
                 raise KernelError(
                     "unexpected-output-dependencies",
                     f"each iteration of the affine_range `{var.name}` writes the same part of `{access.tensor.name}`",
