@@ -29,7 +29,7 @@ class Storage:
         self._precise_fp = options.precise_fp
         self._uses = uses
         self._grid = [axis.var for axis in function.grid]
-        self._skips_fills = options.fast
+        self.is_fast = options.fast
         self._external = {*function.parameters, *(access.tensor for access in function.results())}
         # Others read these, or read their bits, so even without `precise_fp` they hold their own type.
         viewed = (t for t, own in uses.of.items() if any(use.access.dtype is not t.dtype for use in own))
@@ -74,7 +74,7 @@ class Storage:
             shape = (*tensor.shape[:-1], tensor.shape[-1] * tensor.dtype.itemsize // unit)
             marks = self._marks[tensor] = dataclasses.replace(tensor, shape=shape, dtype=dtypes.uint8)
             values[marks] = np.zeros((), np.uint8)
-        if self._skips_fills and self._is_overwritten(tensor):
+        if self.is_fast and self._is_overwritten(tensor):
             self._overwritten.add(tensor)
         blanks = {own: np.broadcast_to(value, (1,) * held + own.shape) for own, value in values.items()}
         self._blanks.update(blanks)

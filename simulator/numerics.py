@@ -124,14 +124,16 @@ ALU: dict[ALUOpcode, Callable[[Any, Any], Any]] = {
 }
 
 
-def apply(op: ALUOpcode, left: Any, right: Any, reverse: bool = False) -> Array:
-    """`left op right`, or the reverse. On bit patterns, the result has the type of `left`."""
+def apply(op: ALUOpcode, left: Any, right: Any, reverse: bool = False, out: Array | None = None) -> Array:
+    """`left op right`, or the reverse. On bit patterns, the result has the type of `left`. It may be put in `out`."""
     if op in BITVEC_OPS:
         if left.dtype == np.bool_ and op is ALUOpcode.invert:
             return np.asarray(~left)
         operands = bits_of(left, left.dtype), bits_of(right, left.dtype)
         return np.asarray(ALU[op](*operands[:: -1 if reverse else 1])).astype(left.dtype)
-    result: Array = ALU[op](f32(right), f32(left)) if reverse else ALU[op](f32(left), f32(right))
+    function: Any = ALU[op]
+    first, second = (f32(right), f32(left)) if reverse else (f32(left), f32(right))
+    result: Array = function(first, second, out=out) if type(function) is np.ufunc else function(first, second)
     return result
 
 

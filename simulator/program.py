@@ -62,6 +62,8 @@ class Program:
         # How many iterations each batched loop is running at once, and which of them an instruction sums over.
         self.counts: tuple[int, ...] = ()
         self.summed: tuple[int, ...] = ()
+        # Where a meaning may put its result, which saves a copy.
+        self.out: Array | None = None
         self.target = function.target
         self.accumulators = {engine: np.full((PARTITIONS, 1), np.nan, np.float32) for engine in Engine}
         # Under a mask that is no rectangle: which elements of the instruction's domain count.

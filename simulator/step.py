@@ -37,6 +37,12 @@ class Step:
             for operand, access in instruction.tiles(instruction.outputs)
         ]
         self.summed = self.destinations[0][0].summed if self.destinations else ()
+        self.offers_view = (
+            storage.is_fast
+            and self.meaning.batches
+            and [destination.is_plain_view for destination, _ in self.destinations] == [True]
+            and self.destinations[0][0].address.shape == instruction.domain
+        )
 
     def run(self, program: Program) -> None:
         part = None
@@ -46,8 +52,10 @@ class Step:
                 return
             part = self._narrowed(program, part)
         inputs = self._read(program, part)
+        program.out = self.destinations[0][0].view(program) if self.offers_view and part is None else None
         results = self.meaning.function(self.instruction, program, *inputs)
-        self._write(program, part, results, inputs if self.meaning.batches else None)
+        if program.out is None or results is not program.out:
+            self._write(program, part, results, inputs if self.meaning.batches else None)
 
     def run_with_others(self, program: Program) -> Generator[Rendezvous, Any, None]:
         """As `run`, for an instruction that waits for other programs."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from penguin_ir import Access, Axis, Instruction
+from penguin_ir import Access, Axis, Instruction, dtypes
 from penguin_ir.affine import Predicate
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import BITVEC_OPS, ALUOpcode
@@ -42,6 +42,13 @@ class Destination:
         self.marks = marks and storage.address(marks, skips, batch)
         self.mark = np.asarray(_BY_ACCUMULATION if instruction.starts_afresh else _BY_OTHER, np.uint8)
         self.all_marked = marks and np.broadcast_to(self.mark, (1,) * address.held + marks.tensor.shape)
+        is_view = address.is_strided and not (address.doubtful or address.held or self.replaces or self.summed)
+        is_plain = self.dtype is dtypes.float32 and len(access.shape) == 2 and not (self.combiner or self.marks)
+        self.is_plain_view = is_view and is_plain and len(access.used_axes()) == sum(n > 1 for n in access.shape)
+
+    def view(self, program: Program) -> Any:
+        """Where `is_plain_view`, storing float32 values in this is all that writing them takes."""
+        return self.address.locate(self.storage.owned(program, self.tensor), program)
 
     def write(
         self, program: Program, value: Array, part: Selection | None, where: Array | None, inputs: Sequence[Any] | None

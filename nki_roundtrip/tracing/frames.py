@@ -82,6 +82,8 @@ def source_below(root: FrameType | None, skipped: int = 0) -> Source | None:
 def _next_instruction(code: CodeType, offset: int) -> tuple[int, int]:
     """The opcode after the one at `offset`, and its argument."""
     bytecode, argument = code.co_code, 0
+    if bytecode[offset] == opmap.get("PRECALL"):  # Once code is warm, Python 3.11 calls a builtin from there.
+        offset += 4
     while True:
         offset += 2
         opcode = bytecode[offset]

@@ -24,6 +24,8 @@ _MATMUL_OPERAND = 1 << 23
 # Threads pay only where there is much to do, and numpy's calls are long beside the Python between them.
 _THREADED_LOOP = 1 << 21
 _THREADED_CALL = 1 << 15
+# BLAS has threads of its own, which go on spinning for a tenth of a second after the caller's last product.
+_LONGER_WITH_BLAS = 256
 
 
 class Batching:
@@ -62,7 +64,8 @@ class Batching:
     def _is_worth_threads(self, loop: Loop) -> bool:
         calls, elements = self._work(loop)
         is_balanced = self._passes(loop) % 2 == 0 or self._passes(loop) >= 7
-        return is_balanced and elements >= max(_THREADED_LOOP, calls * _THREADED_CALL)
+        least = _THREADED_LOOP * (_LONGER_WITH_BLAS if calls_blas(loop) else 1)
+        return is_balanced and elements >= max(least, calls * _THREADED_CALL)
 
     def _work(self, statement: Statement) -> tuple[int, int]:
         """Roughly how many times numpy is called, and on how many elements in all."""

@@ -8,6 +8,7 @@ from collections.abc import Collection
 
 from penguin_ir import Alloc, Axis, AxisType, Block, Dialect, Function, Instruction, Loop, Memory, Tensor, walk
 from penguin_ir.affine import ZERO, Expr
+from penguin_ir.passes.direct import write_directly
 from penguin_ir.passes.forward import forward_inputs
 from penguin_ir.passes.peel import peel_ragged_edges
 from penguin_ir.passes.recompute import recompute_huge_tensors
@@ -18,13 +19,13 @@ from simulator.fast.independence import can_batch, has_no_effects
 def prepared(function: Function, unchanging: Collection[Tensor]) -> Function:
     """`unchanging` are the parameters that nothing writes."""
     function = forward_inputs(_with_programs_as_loops(function), unchanging, can_batch)
-    if function.dialect is not Dialect.beta1:
-        return function  # It has neither masks nor blocks.
-    function = sink_allocations(function)
-    function = dataclasses.replace(function, body=peel_ragged_edges(function.body))
-    function = forward_inputs(function, unchanging, can_batch)
-    function = dataclasses.replace(function, body=recompute_huge_tensors(function.body, unchanging, can_batch))
-    return sink_allocations(function)
+    if function.dialect is Dialect.beta1:  # The other has neither masks nor blocks.
+        function = sink_allocations(function)
+        function = dataclasses.replace(function, body=peel_ragged_edges(function.body))
+        function = forward_inputs(function, unchanging, can_batch)
+        function = dataclasses.replace(function, body=recompute_huge_tensors(function.body, unchanging, can_batch))
+        function = sink_allocations(function)
+    return write_directly(function, can_batch)
 
 
 def _comes_back_to(body: Block, tensors: set[Tensor]) -> bool:

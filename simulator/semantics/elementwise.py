@@ -34,7 +34,9 @@ def activation(op: ir.ActivationOp, program: Program, data: Array, bias: Any, sc
         value = value * f32(scale)
     if bias is not None:
         value = value + f32(bias)
-    return _with_reduction(op, program, ACTIVATIONS[op.op](value))
+    function: Any = ACTIVATIONS[op.op]
+    in_place = type(function) is np.ufunc and value is not data and value.base is None  # It is a temporary of ours.
+    return _with_reduction(op, program, function(value, out=value) if in_place else function(value))
 
 
 @meaning(ir.Activate2Op, batches=True)
@@ -61,7 +63,7 @@ def tensor_tensor(op: ir.TensorTensorOp, program: Program, data1: Array, data2: 
         return np.asarray(UFUNCS[op.op](data1.astype(np.int64), data2)).astype(op.dst.dtype.storage)
     if op.op in BITVEC_OPS:
         data1 = data1.astype(max(data1.dtype, data2.dtype, key=lambda dtype: dtype.itemsize))
-    return keeping_bits(op.op, apply(op.op, data1, data2), op.dst)
+    return keeping_bits(op.op, apply(op.op, data1, data2, out=program.out), op.dst)
 
 
 @meaning(ir.TensorScalarPtrOp, batches=True)
@@ -71,9 +73,9 @@ def tensor_scalar(op: ir.TensorScalarPtrOp, program: Program, data: Array, opera
         return words if op.op1 is None else UFUNCS[op.op1](words, np.asarray(operand1).astype(data.dtype))
     if op.op0 in BITVEC_OPS and op.dst.dtype.itemsize > data.itemsize:
         data = data.astype(op.dst.dtype.storage)
-    result = apply(op.op0, data, operand0, op.reverse0)
+    result = apply(op.op0, data, operand0, op.reverse0, None if op.op1 else program.out)
     if op.op1 is not None:
-        result = apply(op.op1, result, operand1, op.reverse1)
+        result = apply(op.op1, result, operand1, op.reverse1, program.out)
     if op.reduce_cmd is ReduceCmd.idle:
         return keeping_bits(op.op0, result, op.dst)
     return result, accumulate(program, Engine.vector, op.reduce_cmd, ALUOpcode.add, result)
