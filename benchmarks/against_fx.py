@@ -2,8 +2,9 @@
 
 import multiprocessing
 import random
-import resource
+import re
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import numpy as np
 
@@ -76,7 +77,8 @@ def run(scale):
 def long_trip(make, length):
     steps = make(length)
     (seconds,), (function,) = best(lambda: our_trip(nki_chain(steps)), repeats=1)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    # `getrusage` would count the parent's peak too.
+    peak = int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024
     require_close("long chain", rt.simulate(function, START), plain_chain(steps)(START), 1e-6)
     return seconds, peak
 

@@ -11,7 +11,7 @@ def test_a_name_that_comes_through_a_builtin_survives_python_warming_the_code_up
     def summed(x):
         tiles = [nl.load(x), nl.load(x)]
         total = sum(tiles, start=1.0)
-        return total
+        return nl.copy(total)
 
     texts = {rt.to_source(rt.trace(summed, rt.spec((4, 4)))) for _ in range(40)}
     assert len(texts) == 1 and "total = " in texts.pop()
