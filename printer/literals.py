@@ -55,11 +55,13 @@ def array(values: Array, dtype: DType, spelling: str) -> str:
         return f"np.identity({side}, dtype={spelling})"
     if (bits == bits.flat[0]).all():
         return f"np.full({tuple_of(values.shape)}, {_element(values.flat[0], dtype)}, dtype={spelling})"
-    return f"np.array({_nested(values, dtype)}, dtype={spelling})"
+    distinct, places = np.unique(bits, return_inverse=True)
+    texts = np.array([_element(value, dtype) for value in distinct.view(values.dtype)], object)
+    return f"np.array({_nested(texts[places].reshape(values.shape))}, dtype={spelling})"
 
 
-def _nested(values: Array, dtype: DType) -> str:
-    return list_of(_nested(row, dtype) if values.ndim > 1 else _element(row, dtype) for row in values)
+def _nested(texts: Array) -> str:
+    return list_of(map(_nested, texts) if texts.ndim > 1 else texts)
 
 
 def _element(value: np.generic, dtype: DType) -> str:

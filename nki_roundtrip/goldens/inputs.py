@@ -20,6 +20,7 @@ _STORED_CHARACTERS = 28 * 1024  # For all tensors together.
 _USUAL_CHARACTERS = 2 * 1024  # For one, unless the kernel turns out to need its script's values.
 _BEST_COMPRESSION = 1032  # Deflate's.
 _SAMPLES = 32
+_AT_ONCE = 1 << 16  # Small enough for the cache. Even, as each draw gives two words.
 
 
 def choose_recipes(function: Function, tensors: Sequence[Any], closely: bool = False) -> list[Recipe]:
@@ -97,14 +98,21 @@ def _make(tensor: Tensor, recipe: Recipe, position: int) -> Array:
     elif kind == "distinct":
         steps = np.argsort(random_words(position, size), kind="stable")
         values = recipe["low"] + steps * (recipe["high"] - recipe["low"]) // max(size - 1, 1)
-    else:  # Each step is exact in float32. Zero is left out, as kernels divide and take logarithms.
-        values = (random_words(position, size) >> 9).astype(np.float32)
-        values += 0.5
-        values *= (1 - recipe["low"]) / 2**23
-        values += recipe["low"]
+    else:
+        values = _uniform(position, size, recipe["low"], storage)
     return (np.sort(values) if recipe.get("sorted") else values).astype(storage, copy=False)
 
 
-def random_words(seed: int, count: int) -> Array:
+def _uniform(seed: int, size: int, low: int, storage: np.dtype[Any]) -> Array:
+    """Each step is exact in float32. Zero is left out, as kernels divide and take logarithms."""
+    values, stream = np.empty(size, storage), np.random.PCG64(seed)
+    for start in range(0, size, _AT_ONCE):
+        steps = (random_words(stream, min(_AT_ONCE, size - start)) >> 9).view(np.int32).astype(np.float32)
+        values[start : start + _AT_ONCE] = (steps + np.float32(0.5)) * np.float32((1 - low) / 2**23) + np.float32(low)
+    return values
+
+
+def random_words(seed: int | np.random.PCG64, count: int) -> Array:
     """numpy promises never to change PCG64's raw stream, which it does not promise for `Generator`'s methods."""
-    return np.asarray(np.random.PCG64(seed).random_raw(math.ceil(count / 2))).view(np.uint32)[:count]
+    stream = np.random.PCG64(seed) if isinstance(seed, int) else seed
+    return np.asarray(stream.random_raw(math.ceil(count / 2))).view(np.uint32)[:count]
