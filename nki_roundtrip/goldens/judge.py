@@ -109,6 +109,10 @@ def _require_ours(golden: Golden, owner: Owner) -> None:
     if golden.module.resolve() == owner.source:
         problem = f"{golden.module} is the kernel's own file, so its golden cannot go there"
         raise KernelError("not-a-golden", problem, "keep the goldens in a folder of their own")
+    if namesake := golden.namesake():  # Refused on every system, since goldens are checked out on others.
+        problem = f"{golden.module} and {namesake.name} differ only in case, so on macOS and Windows they are one file"
+        fix = f"delete {namesake.name} and its record if they are stale, or rename one of the kernels or test ids"
+        raise KernelError("golden-name-clash", problem, fix)
     other = golden.owner
     if other is not None and other.source != owner.source and other.source.exists():
         problem = f"{golden.module} is the golden of another file, {other.source}"

@@ -21,6 +21,7 @@ from penguin_ir import Function, KernelError
 _RECORD_SUFFIX = ".golden.json"
 _LONGEST_NAME = 100
 _IMPORTED_BY_PYTEST = re.compile(r"test_.*|.*_test|conftest|__init__")
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
 class Owner(NamedTuple):
@@ -43,13 +44,19 @@ class Golden:
         safe = re.sub(r"[^\w.,=+\[\]-]", "_", name, flags=re.ASCII)[:_LONGEST_NAME]
         if safe != name:
             safe += "." + hashlib.sha256(name.encode(errors="backslashreplace")).hexdigest()[:8]
-        if _IMPORTED_BY_PYTEST.fullmatch(safe):
+        if _IMPORTED_BY_PYTEST.fullmatch(safe) or _WINDOWS_DEVICE.fullmatch(safe):
             safe = f"_{safe}_"
         return Golden(folder / f"{safe}{f'-{number}' * (number > 1)}.py")
 
     @property
     def exists(self) -> bool:
         return self.module.exists() or self.record_path.exists()
+
+    def namesake(self) -> Path | None:
+        """A file whose name differs from the module's only in case. On macOS and Windows the two are one file."""
+        folder, name = self.module.parent, self.module.name
+        others = os.listdir(folder) if folder.is_dir() else ()
+        return next((folder / other for other in others if other != name and other.lower() == name.lower()), None)
 
     @functools.cached_property
     def record(self) -> Record:

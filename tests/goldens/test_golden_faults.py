@@ -72,6 +72,17 @@ def test_two_files_cannot_share_a_golden(cli, write):
     assert "error[golden-name-clash]" in cli("golden", ".", "--dir", "tests/golden", "--update", status=1).stderr
 
 
+def test_kernels_whose_names_differ_only_in_case_are_refused(cli, write):
+    write(SCALE + SCALE.replace("scale", "Scale") + "scale(x)\nScale(x)")
+    assert "golden/k.Scale.py and k.scale.py differ only in case" in cli("golden", ".", "--update", status=1).stderr
+    assert sorted(contents("golden")) == ["golden/k.scale.golden.json", "golden/k.scale.py"]
+
+
+def test_a_name_that_windows_keeps_for_a_device_is_avoided():
+    modules = [Golden.named(Path("golden"), name).module.name for name in ("aux", "Con.k", "conv")]
+    assert modules == ["_aux_.py", "_Con.k_.py", "conv.py"]
+
+
 def test_a_windows_checkout_passes_exactly(golden):
     for path in (MODULE, RECORD, Path("scale.py")):
         path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))

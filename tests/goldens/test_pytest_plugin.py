@@ -54,6 +54,12 @@ def test_a_golden_is_missing_then_written_then_guards_the_kernel(run):
     assert contents("golden") == before
 
 
+def test_ids_that_differ_only_in_case_are_refused(run):
+    edit("test_ops.py", '"a/b"', '"Three"')
+    output = run("--nki-update", "-k", "scale", status=1)
+    assert "error[golden-name-clash]" in output and "1 failed, 1 passed" in output
+
+
 def test_only_certain_orphans_are_reported(run, write):
     write(TESTS, "test_gone.py")
     run("--nki-update")
