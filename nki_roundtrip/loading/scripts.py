@@ -7,12 +7,13 @@ import io
 import linecache
 import os
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import chdir, contextmanager, redirect_stdout
 from importlib.util import decode_source
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
 from nki_roundtrip import hook
 from nki_roundtrip.loading import namesakes
@@ -72,6 +73,26 @@ def script_environment(path: Path, args: Sequence[str] = ()) -> Iterator[None]:
     resolved = path.resolve()
     with python_environment(list(dict.fromkeys([resolved.parent, _package_of(resolved)[0]])), [str(path), *args]):
         yield
+
+
+@contextmanager
+def softening_exits() -> Iterator[None]:
+    """Makes `os._exit` act as `sys.exit`, or a script could end a command with status 0 and nothing checked."""
+    hard_exit, process, thread = os._exit, os.getpid(), threading.get_ident()
+
+    def soft_exit(status: int) -> NoReturn:
+        if os.getpid() != process:  # A forked child must not go on to run the command.
+            hard_exit(status)
+        if threading.get_ident() == thread:
+            raise SystemExit(status)
+        os.write(2, b"error: a thread of the script called os._exit before the command had finished\n")
+        hard_exit(1)  # `SystemExit` would end only that thread.
+
+    os._exit = soft_exit
+    try:
+        yield
+    finally:
+        os._exit = hard_exit
 
 
 def new_module(path: Path, as_main: bool) -> ModuleType:

@@ -48,7 +48,7 @@ def load(
     before_tracing: Callable[[Launch], None] = lambda _: None,
 ) -> Found:
     """Runs the file, and traces its kernels while they can still import the modules beside it."""
-    with scripts.script_environment(selector.path), scripts.output_to_stderr():
+    with scripts.script_environment(selector.path), scripts.output_to_stderr(), scripts.softening_exits():
         return _find(selector, flags, keeps_values, before_tracing)
 
 

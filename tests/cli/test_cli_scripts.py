@@ -36,6 +36,22 @@ def test_sys_exit(cli, write, code, status):
     assert ("warning" in cli("print", "k.py").stderr) == bool(status)
 
 
+@pytest.mark.parametrize(
+    ("ending", "status"),
+    [
+        ("os._exit(0)", 0),
+        ("import multiprocessing\np = multiprocessing.get_context('fork').Process()\np.start()\np.join()", 0),
+        ("import threading\nt = threading.Thread(target=os._exit, args=[0])\nt.start()\nt.join()", 1),
+    ],
+    ids=["script", "forked child", "thread"],
+)
+def test_os_exit_cannot_pass_for_a_check(python, write, ending, status):
+    write(script(SCALE, X, "import os\nscale(x)", ending))
+    done = python("-m", "nki_roundtrip", "check", "k.py")
+    assert (done.returncode, done.stdout) == (status, "" if status else "ok   k.py::scale(x=float32[2,4])\n")
+    assert ("os._exit" in done.stderr) == bool(status)
+
+
 def test_run_reports_an_error_that_the_script_catches(cli, write):
     write(script(MISSPELT, X, "for _ in range(2):\n try:\n  misspelt(x)\n except AttributeError:\n  print('caught')"))
     result = cli("run", "k.py")
