@@ -71,12 +71,17 @@ def to_source(function: Function, dialect: str | Dialect | None = None, line_len
 def simulate(function: Function, /, *tensors: Any, callbacks: Mapping[int | str, Callback] | None = None) -> Any:
     """Runs a traced function on its tensor arguments, in order, and gives what the kernel returns."""
     _require_function(function)
+    return launch.simulate(function, _flattened(function, tensors), callbacks=callbacks)
+
+
+def _flattened(function: Function, tensors: tuple[Any, ...]) -> list[Any]:
+    """One tensor for each of the function's parameters, out of whatever containers hold them."""
     found: list[Any] = []
     map_tensors(tensors, "", lambda tensor, _: found.append(tensor))
     if others := [tensor for tensor in tensors if isinstance(tensor, int | float | str)]:
         problem = f"{others[0]!r} is not a tensor, and other arguments were fixed when `{function.name}` was traced"
         raise KernelTypeError("argument-mismatch", problem, "pass only the tensors")
-    return launch.simulate(function, found, callbacks=callbacks)
+    return found
 
 
 def check(kernel: Kernel, /, *args: Any, **kwargs: Any) -> None:
@@ -105,4 +110,4 @@ def lint(function: Function, /, *tensors: Any) -> list[Finding]:
     from nki_roundtrip import linting
 
     _require_function(function)
-    return linting.lint_function(function, tensors)
+    return linting.lint_function(function, _flattened(function, tensors))

@@ -119,3 +119,10 @@ def test_misuse_says_what_to_do(code, misuse):
     with pytest.raises(rt.KernelError) as raised:
         misuse(rt.trace(double, X))
     assert raised.value.code == code and raised.value.fix
+
+
+def test_lint_takes_tensors_in_containers_as_simulate_does():
+    function = rt.trace(axpy[2], 3.0, X, X)
+    assert rt.lint(function, {"x": X, "y": X}) == []
+    with pytest.raises(rt.KernelError, match="3.0 is not a tensor"):
+        rt.lint(function, 3.0, X, X)
