@@ -9,6 +9,7 @@ import os
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -83,16 +84,24 @@ def _warnings(editor: Editor, launches: list[Launch], lost_comments: list[int]) 
         yield "today's NKI has no nki.benchmark or nki.profile, so those launches are now plain ones"
 
 
+@contextmanager
+def _draft_file(source: bytes, folder: Path) -> Iterator[Path]:
+    """Closed before it is given out, as Windows cannot open a `NamedTemporaryFile` a second time."""
+    descriptor, name = tempfile.mkstemp(dir=folder, prefix="migrated_", suffix=".py")
+    try:
+        with open(descriptor, "wb") as stream:
+            stream.write(source)
+        yield Path(name)
+    finally:
+        os.unlink(name)
+
+
 def _launches_of(source: bytes, selector: Selector, flags: Flags, folder: Path, old: Found) -> list[Launch]:
     """Runs the new file, which must get as far as the old one did."""
-    with (
-        tempfile.NamedTemporaryFile(dir=folder, prefix="migrated_", suffix=".py") as draft,
-        scripts.script_environment(selector.path),  # For the modules beside the old file.
-    ):
-        draft.write(source)
-        draft.flush()
+    # The old file's environment has the modules beside it.
+    with _draft_file(source, folder) as draft, scripts.script_environment(selector.path):
         try:
-            new = load(Selector(Path(draft.name), selector.name), flags, keeps_values=True)
+            new = load(Selector(draft, selector.name), flags, keeps_values=True)
         except KernelError as error:
             new = Found([], [], error)
         for before, after in zip(old.launches, new.launches, strict=False):
