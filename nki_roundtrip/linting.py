@@ -44,9 +44,9 @@ def lint_file(selector: Selector, flags: Flags, with_values: bool) -> list[Findi
             mark_renumbered(function.body)
     findings = [*(as_finding(broken.error) for broken in found.broken), *_salvaged(salvage)]
     findings += _traced(found.launches, with_values)
-    if failure := found.script_failure:
-        is_known = any((other.code, other.location) == (failure.code, failure.location) for other in findings)
-        findings += [] if is_known else [_script_failure(failure)]
+    failure = found.script_failure
+    if failure and not any((other.code, other.location) == (failure.code, failure.location) for other in findings):
+        findings.append(_script_failure(failure))
     if not any(other.code == "partly-checked" for other in findings):
         findings += map(_never_launched, found.unreached)
     return reported(findings)

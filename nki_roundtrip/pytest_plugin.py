@@ -131,8 +131,8 @@ class _Session:
         if not self.config.option.nki_roundtrip:
             yield
             return
-        from nki_roundtrip.cli.run import Launcher
         from nki_roundtrip.launch import handling_launches
+        from nki_roundtrip.running import Launcher
 
         launcher = Launcher(roundtrip=True, dialect=None)
         with handling_launches(launcher):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-from importlib.util import find_spec
 
 import click
 
@@ -16,10 +15,10 @@ class _LazyGroup(ReportingGroup):
     """Each command is in the module of its name, which is imported only when the command is asked for."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in _COMMANDS if find_spec(f"{__name__}.{name}")]
+        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
+        if cmd_name not in _COMMANDS:
             return None
         values = vars(importlib.import_module(f"{__name__}.{cmd_name}")).values()
         return next(value for value in values if isinstance(value, click.Command) and value.name == cmd_name)

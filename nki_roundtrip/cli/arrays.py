@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from nki_roundtrip.cli.options import replacing
+from nki_roundtrip.cli.writing import replacing
 from penguin_ir.dtypes import Array
 
 Save = Callable[[str, Array], None]

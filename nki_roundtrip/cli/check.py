@@ -7,14 +7,14 @@ from pathlib import Path
 import click
 
 from nki_roundtrip.cli import options
+from nki_roundtrip.cli.launches import describe, distinct_launches, report_script_failure
 from nki_roundtrip.cli.reporting import USER_ERROR, report, warn
 from nki_roundtrip.goldens.values import doubts_about
 from nki_roundtrip.launch import Launch
 from nki_roundtrip.loading.flags import Flags
-from nki_roundtrip.loading.folders import kernel_files
+from nki_roundtrip.loading.folders import each_file, means_no_kernel
 from nki_roundtrip.loading.targets import Selector, load
 from nki_roundtrip.roundtrip import RoundTripError, check_launch
-from penguin_ir import KernelError
 
 
 @click.command(epilog=options.RUNS_THE_FILE)
@@ -27,10 +27,8 @@ def check(targets: tuple[Selector, ...], flags: Flags) -> None:
     Folders are searched for files that import NKI. A launch on nothing but zeros gets seeded values instead.
     """
     statuses: list[int] = []
-    for target in targets:
-        is_searched = target.path.is_dir()
-        for path in kernel_files(target.path) if is_searched else [target.path]:
-            statuses += _check_file(Selector(path, target.name), flags, is_searched)
+    for selector, is_searched in each_file(targets):
+        statuses += _check_file(selector, flags, is_searched)
     if not statuses:
         raise click.ClickException("found no kernel to check")
     click.echo(f"{statuses.count(0)} passed, {len(statuses) - statuses.count(0)} failed", err=True)
@@ -42,11 +40,9 @@ def _check_file(selector: Selector, flags: Flags, is_searched: bool) -> list[int
     try:
         found = load(selector, flags, keeps_values=True)
     except Exception as error:
-        if is_searched and isinstance(error, KernelError) and error.code in ("no-kernel", "unknown-kernel"):
-            return []
-        return [_fail(str(selector.path), error)]
-    options.report_script_failure(found)
-    statuses = [_check(launch, selector.path) for launch in options.distinct_launches(found.launches)]
+        return [] if is_searched and means_no_kernel(error) else [_fail(str(selector.path), error)]
+    report_script_failure(found)
+    statuses = [_check(launch, selector.path) for launch in distinct_launches(found.launches)]
     return statuses + [_fail(f"{selector.path}::{kernel.__name__}", error) for kernel, error in found.broken]
 
 
@@ -57,7 +53,7 @@ def _fail(title: str, error: Exception) -> int:
 
 
 def _check(launch: Launch, path: Path) -> int:
-    title = f"{path}::{options.describe(launch)}"
+    title = f"{path}::{describe(launch)}"
     try:
         outputs = check_launch(launch.seeded_if_blank())
     except Exception as error:

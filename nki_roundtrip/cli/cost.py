@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 import click
 
 from nki_roundtrip.cli import options
+from nki_roundtrip.cli.launches import one_launch
 from nki_roundtrip.loading.flags import Flags
 from nki_roundtrip.loading.targets import Selector
 from nki_roundtrip.tracing.cores import as_written
@@ -30,7 +31,7 @@ _CODE_WIDTH = 44
 def cost(target: Selector, flags: Flags, number: int | None, top: int | None, as_json: bool) -> None:
     """Estimate a kernel's cycles on each engine, its DMA bytes, and its use of SBUF and PSUM."""
     with as_written():
-        record = Cost(options.one_launch(target, flags, number).function).record()
+        record = Cost(one_launch(target, flags, number).function).record()
     for key in ("lines", "loops") if top else ():
         record[key] = sorted(record[key], key=lambda row: -max(row["microseconds"].values()))[:top]
     if as_json:

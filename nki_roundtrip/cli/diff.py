@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 import click
 
 from nki_roundtrip.cli import options
+from nki_roundtrip.cli.launches import one_launch
 from nki_roundtrip.cli.reporting import USER_ERROR, warn
+from nki_roundtrip.cli.writing import echo_diff
 from nki_roundtrip.goldens import values
 from nki_roundtrip.goldens.changes import describe_changes
 from nki_roundtrip.goldens.inputs import signatures
@@ -15,8 +15,6 @@ from nki_roundtrip.launch import Launch, hand_on_callbacks
 from nki_roundtrip.loading import release
 from nki_roundtrip.loading.flags import Flags
 from nki_roundtrip.loading.targets import Selector
-
-_COLOURS = {"-": "red", "+": "green"}
 
 
 @click.command(epilog=options.RUNS_THE_FILE)
@@ -37,19 +35,14 @@ def diff(old: Selector, new: Selector, flags: Flags, numbers: tuple[int, ...], c
     if len(numbers) > 2:
         raise click.UsageError("give --launch at most twice.")
     first, second = (numbers[0], numbers[-1]) if numbers else (None, None)
-    left = options.one_launch(old, flags, first, keeps_values=compares_values)
-    right = options.one_launch(new, flags, second, keeps_values=compares_values)
+    left = one_launch(old, flags, first, keeps_values=compares_values)
+    right = one_launch(new, flags, second, keeps_values=compares_values)
     lines = describe_changes(left.function, right.function)
-    echo_lines(lines)
+    echo_diff(lines)
     if not lines:
         click.echo("the same IR", err=True)
     agrees = not compares_values or _compare_values(left, right)
     click.get_current_context().exit(0 if agrees and not lines else USER_ERROR)
-
-
-def echo_lines(lines: Iterable[str], indent: str = "") -> None:
-    for line in lines:
-        click.secho(indent + line, fg=_COLOURS.get(line[:1]))
 
 
 def _compare_values(left: Launch, right: Launch) -> bool:
@@ -61,7 +54,7 @@ def _compare_values(left: Launch, right: Launch) -> bool:
         hand_on_callbacks(new, old)
     recipes, outputs, _ = values.first_run(right, release.chosen())
     agrees, lines = values.compare_versions(old, right, recipes, outputs, release.chosen())
-    echo_lines([*lines, "values agree" if agrees else "values moved"])
+    echo_diff([*lines, "values agree" if agrees else "values moved"])
     for doubt in values.doubts_about(outputs, recipes):
         warn(doubt)
     return agrees

@@ -10,15 +10,16 @@ from pathlib import Path
 import click
 
 from nki_roundtrip.cli import options
-from nki_roundtrip.cli.diff import echo_lines
+from nki_roundtrip.cli.launches import describe, distinct_launches, report_script_failure
 from nki_roundtrip.cli.reporting import USER_ERROR, report, warn
+from nki_roundtrip.cli.writing import echo_diff
 from nki_roundtrip.goldens.judge import Judge
 from nki_roundtrip.goldens.slots import Slots
 from nki_roundtrip.goldens.store import Golden, Owner, goldens_in, is_golden
 from nki_roundtrip.launch import Launch
 from nki_roundtrip.loading import release
 from nki_roundtrip.loading.flags import Flags
-from nki_roundtrip.loading.folders import kernel_files
+from nki_roundtrip.loading.folders import kernel_files, means_no_kernel
 from nki_roundtrip.loading.targets import Selector, load
 from penguin_ir import KernelError
 
@@ -130,12 +131,12 @@ class _Run:
             is_library = code == "missing-arguments" and error.__cause__ is None
             if is_searched and is_library:
                 self._note("skipped", f"skip {selector.path}: it launches none of its kernels")
-            elif not (is_searched and code in ("no-kernel", "unknown-kernel")):
+            elif not (is_searched and means_no_kernel(error)):
                 self._fail(str(selector.path), error)
             return is_library or code == "no-kernel"
-        options.report_script_failure(found)
+        report_script_failure(found)
         by_name: dict[str, list[Launch]] = defaultdict(list)
-        for launch in options.distinct_launches(found.launches):
+        for launch in distinct_launches(found.launches):
             by_name[launch.function.name].append(launch)
         source = selector.path.resolve()
         folder = self._folder_for(source)
@@ -143,7 +144,7 @@ class _Run:
             stem = name if name == source.stem else f"{source.stem}.{name}"
             goldens = self.slots.assign([launch.function for launch in launches], folder, stem)
             for launch, assigned in zip(launches, goldens, strict=True):
-                self._judge(f"{selector.path}::{options.describe(launch)}", launch, assigned, Owner(source))
+                self._judge(f"{selector.path}::{describe(launch)}", launch, assigned, Owner(source))
         for kernel, failure in found.broken:
             self._fail(f"{selector.path}::{kernel.__name__}", failure)
         return not found.broken and found.script_failure is None
@@ -161,7 +162,7 @@ class _Run:
             self._note("passed", f"ok   {title}")
         else:
             self._note("different", f"FAIL {title}: {verdict.problem}", USER_ERROR)
-            echo_lines(verdict.details, indent="  ")
+            echo_diff(verdict.details, indent="  ")
         for doubt in verdict.doubts:
             warn(doubt)
 

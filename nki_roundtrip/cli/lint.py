@@ -8,10 +8,10 @@ from typing import Any
 import click
 
 from nki_roundtrip.cli import options
-from nki_roundtrip.cli.reporting import USER_ERROR, report
+from nki_roundtrip.cli.reporting import USER_ERROR, report, with_headline
 from nki_roundtrip.linting import as_finding, lint_file
 from nki_roundtrip.loading.flags import Flags
-from nki_roundtrip.loading.folders import kernel_files
+from nki_roundtrip.loading.folders import each_file, means_no_kernel
 from nki_roundtrip.loading.targets import Selector
 from penguin_ir import KernelError
 from penguin_ir.lint import Finding
@@ -33,23 +33,21 @@ def lint(targets: tuple[Selector, ...], flags: Flags, with_values: bool, as_json
     """
     findings: list[Finding] = []
     files = status = 0
-    for target in targets:
-        is_searched = target.path.is_dir()
-        for path in kernel_files(target.path) if is_searched else [target.path]:
-            try:
-                found = _lint(Selector(path, target.name), flags, with_values, is_searched)
-            except Exception as error:  # A fault of ours in one file does not cost the findings of the others.
-                status, found = report(error), []
-            files += found is not None
-            findings += found or ()
+    for selector, is_searched in each_file(targets):
+        try:
+            found = _lint(selector, flags, with_values, is_searched)
+        except Exception as error:  # A fault of ours in one file does not cost the findings of the others.
+            status, found = max(status, report(error)), []
+        files += found is not None
+        findings += found or ()
     if not files:
         raise click.ClickException("found no kernel to lint")
     findings = reported(findings)
     if as_json:
         click.echo(json.dumps(list(map(_record, findings)), indent=2))
-    for each in () if as_json else findings:
-        first, newline, rest = str(each).partition("\n")
-        click.echo(click.style(first, fg=_COLOURS[each.severity], bold=True) + newline + rest)
+    else:
+        for each in findings:
+            click.echo(with_headline(str(each), _COLOURS[each.severity]))
     errors = sum(each.severity == "error" for each in findings)
     counts = _counted(errors, "error"), _counted(len(findings) - errors, "warning"), _counted(files, "file")
     click.echo("{} and {} in {}".format(*counts), err=True)
@@ -61,7 +59,7 @@ def _lint(selector: Selector, flags: Flags, with_values: bool, is_searched: bool
     try:
         return lint_file(selector, flags, with_values)
     except KernelError as error:
-        return None if is_searched and error.code in ("no-kernel", "unknown-kernel") else [as_finding(error)]
+        return None if is_searched and means_no_kernel(error) else [as_finding(error)]
 
 
 def _record(found: Finding) -> dict[str, Any]:

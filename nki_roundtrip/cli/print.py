@@ -9,6 +9,8 @@ import click
 
 from nki_roundtrip.api import port, to_source
 from nki_roundtrip.cli import options
+from nki_roundtrip.cli.launches import one_launch
+from nki_roundtrip.cli.writing import refuse_to_overwrite, replacing
 from nki_roundtrip.loading.flags import Flags
 from nki_roundtrip.loading.targets import Selector
 from nki_roundtrip.roundtrip import retrace
@@ -29,7 +31,7 @@ from nki_roundtrip.roundtrip import retrace
     default=True,
     help="Check that the text traces back to the same IR. On by default.",
 )
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+@click.option("-o", "--output", type=options.OUTPUT, help="Write to this file.")
 def print_(
     target: Selector,
     flags: Flags,
@@ -40,13 +42,13 @@ def print_(
     output: Path | None,
 ) -> None:
     """Print a kernel as a runnable module."""
-    options.refuse_to_overwrite(output, target)
-    function = port(options.one_launch(target, flags, number).function, dialect)
+    refuse_to_overwrite(output, target)
+    function = port(one_launch(target, flags, number).function, dialect)
     text = to_source(function, line_length=line_length)
     if verify:
         retrace(function, text)
     if output is not None:
-        with options.replacing(output) as stream:
+        with replacing(output) as stream:
             stream.write(text.encode())
     elif sys.stdout.isatty():
         click.echo(_highlighted(text), nl=False)

@@ -21,8 +21,7 @@ def report(error: Exception) -> int:
     """Prints the error, and gives the exit status that it calls for."""
     diagnostic = None if isinstance(error, InternalError) else as_diagnostic(error)
     if diagnostic is not None:
-        first, *rest = str(diagnostic).split("\n")
-        click.echo("\n".join([click.style(first, fg="red", bold=True), *rest]), err=True)
+        click.echo(with_headline(str(diagnostic), "red"), err=True)
         return USER_ERROR
     if isinstance(error, OSError) and error.errno:  # Such as a full disk behind standard output.
         click.secho(f"error: {error.filename or 'cannot write the output'}: {error.strerror}", fg="red", err=True)
@@ -36,6 +35,11 @@ def report(error: Exception) -> int:
     )
     click.echo(details, err=True)
     return OUR_FAULT
+
+
+def with_headline(message: str, colour: str) -> str:
+    first, newline, rest = message.partition("\n")
+    return click.style(first, fg=colour, bold=True) + newline + rest
 
 
 def warn(message: str, cause: KernelError | None = None) -> None:

@@ -6,41 +6,16 @@ import runpy
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import click
 
-from nki_roundtrip.api import port
 from nki_roundtrip.cli import options
 from nki_roundtrip.cli.reporting import report, warn
-from nki_roundtrip.launch import Launch, handling_launches
+from nki_roundtrip.launch import handling_launches
 from nki_roundtrip.loading import scripts
-from nki_roundtrip.roundtrip import round_trip
+from nki_roundtrip.running import Launcher
 from nki_roundtrip.tracing.errors import as_diagnostic
 from penguin_ir import InternalError
-
-
-class Launcher:
-    """Runs each launch, and remembers errors so that a script cannot hide them by catching them."""
-
-    def __init__(self, roundtrip: bool, dialect: str | None) -> None:
-        self.roundtrip = roundtrip
-        self.dialect = dialect
-        self.round_trips = 0
-        self.errors: list[Exception] = []
-
-    def __call__(self, launch: Launch) -> Any:
-        try:
-            function = port(launch.function, self.dialect)
-            if self.roundtrip:
-                function = round_trip(function).retraced
-                self.round_trips += 1
-            return launch.run(function)
-        except BrokenPipeError:
-            raise
-        except Exception as error:
-            self.errors.append(error)
-            raise
 
 
 @click.command(context_settings={"allow_interspersed_args": False})

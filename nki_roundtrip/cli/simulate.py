@@ -9,8 +9,10 @@ import click
 
 from nki_roundtrip.cli import options
 from nki_roundtrip.cli.arrays import saving, summary
+from nki_roundtrip.cli.launches import one_launch
 from nki_roundtrip.cli.reporting import warn
 from nki_roundtrip.cli.watching import Watcher, require_written
+from nki_roundtrip.cli.writing import refuse_to_overwrite
 from nki_roundtrip.launch import Launch
 from nki_roundtrip.loading.flags import Flags
 from nki_roundtrip.loading.targets import Selector
@@ -19,8 +21,6 @@ from nki_roundtrip.tracing.cores import as_written
 from penguin_ir import KernelError
 from penguin_ir.dtypes import Array
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
-
 
 @click.command(epilog=options.RUNS_THE_FILE)
 @click.argument("target", type=options.TARGET)
@@ -28,10 +28,12 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @options.launch_option
 @options.nki_version_option
 @click.option("--watch", multiple=True, metavar="NAME", help="Show this variable's tile each time that it is written.")
-@click.option("--save-watched", type=_FILE, help="Save the watched tiles in this .npz file, and show only summaries.")
+@click.option(
+    "--save-watched", type=options.OUTPUT, help="Save the watched tiles in this .npz file, and show only summaries."
+)
 @click.option("--stop-at-nan", is_flag=True, help="Stop at the first instruction that writes a NaN.")
 @click.option("--stop-at-inf", is_flag=True, help="Stop at the first instruction that writes an infinity.")
-@click.option("-o", "--output", type=_FILE, help="Save the outputs in this .npz file.")
+@click.option("-o", "--output", type=options.OUTPUT, help="Save the outputs in this .npz file.")
 def simulate(
     target: Selector,
     flags: Flags,
@@ -50,10 +52,10 @@ def simulate(
     if save_watched and output and save_watched.resolve() == output.resolve():
         raise click.UsageError("--save-watched and --output name the same file.")
     for path in (output, save_watched):
-        options.refuse_to_overwrite(path, target)
+        refuse_to_overwrite(path, target)
     watcher = Watcher(watch, stop_at_nan, stop_at_inf) if watch or stop_at_nan or stop_at_inf else None
     with as_written() if watcher else nullcontext():
-        launch = options.one_launch(target, flags, number, keeps_values=True)
+        launch = one_launch(target, flags, number, keeps_values=True)
         require_written(launch.function, watch)
     outputs = _run_saving(launch, watcher, save_watched) if watcher and save_watched else _run(launch, watcher)
     if not outputs:
