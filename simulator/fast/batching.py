@@ -70,7 +70,7 @@ class Batching:
     def _work(self, statement: Statement) -> tuple[int, int]:
         """Roughly how many times numpy is called, and on how many elements in all."""
         if isinstance(statement, Instruction):
-            size = max(access.size for access in statement.accesses())
+            size = max((access.size for access in statement.accesses()), default=1)
             if isinstance(statement, ir.TensorTensorScanOp):
                 return statement.dst.free_size, size
             return 1, size * (statement.stationary.partitions // 32 + 1 if _multiplies(statement) else 1)
@@ -112,6 +112,6 @@ def _arrays(nest: Statement, uses: Uses, summed: Mapping[Statement, set[Var]]) -
                 found.add((tiles[access] | folded, most // access.size))
             found.add((tiles[op.dst] | varies[op.dst.tensor], limit // op.dst.size))
         else:
-            found.add((every | folded, limit // max(access.size for access in tiles)))
+            found.add((every | folded, limit // max((access.size for access in tiles), default=1)))
     yield from found
     yield from ((frozenset(varies[tensor]), limit // tensor.size) for tensor in scopes)

@@ -180,3 +180,19 @@ def test_one_array_given_twice_changes_under_its_reader(fast):
     expected = x[:, :1].repeat(8, axis=1)
     launch.simulate(rt.trace(shifted, x, x), [x, x], fast=fast)
     np.testing.assert_array_equal(x, expected)
+
+
+@nki.jit
+def copied_after_seeding(x):
+    out = nl.ndarray(x.shape, x.dtype, buffer=nl.shared_hbm)
+    for i in nl.sequential_range(2):
+        nl.random_seed(7)
+        nl.sync_program()
+        for j in nl.affine_range(4):
+            nl.store(out[i, j], nl.load(x[i, j]))
+    return out
+
+
+def test_a_loop_is_batched_beside_instructions_that_have_no_tile(sizes):
+    x = integers(2, 4, 8, 8)
+    np.testing.assert_array_equal(copied_after_seeding(x), x)
