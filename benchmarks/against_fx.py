@@ -85,8 +85,8 @@ def long_trip(make, length):
 
 def run_long():
     heading("Long traces", "Chain", "Instructions", "Round trip", "For each", "Peak memory of the process")
-    for make, usual in ((regular, 100_000), (all_different, 20_000)):
-        for length in (usual, 10 * usual):
+    for make in (regular, all_different):
+        for length in (100_000, 1_000_000):
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
                 seconds, peak = fresh.submit(long_trip, make, length).result()
             each = f"{seconds / length * 1e6:.0f} µs"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import difflib
 import hashlib
+import io
 import itertools
 import linecache
 import os
@@ -17,6 +18,7 @@ import numpy as np
 import printer
 from nki_roundtrip.hook import private_import
 from nki_roundtrip.launch import Launch, hand_on_callbacks, handling_launches, simulate
+from nki_roundtrip.loading.pieces import run_module
 from nki_roundtrip.tracing.errors import as_diagnostic
 from nki_roundtrip.tracing.tracer import using_environment
 from penguin_ir import Difference, Function, InternalError, KernelError, first_difference, walk
@@ -45,7 +47,8 @@ class _FirstLaunch(BaseException):
 def from_source(text: str, file: str | None = None) -> Function:
     """Runs a module as `__main__` up to its first launch, and gives the trace of that. Messages call it `file`."""
     file = file or f"<printed {hashlib.sha256(text.encode()).hexdigest()[:8]}>"
-    linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
+    lines = list(io.StringIO(text, newline=None))
+    linecache.cache[file] = len(text), None, lines, file
 
     def stop(launch: Launch) -> None:
         raise _FirstLaunch(launch.function)
@@ -59,7 +62,7 @@ def from_source(text: str, file: str | None = None) -> Function:
     namespace = {"__name__": "__main__", "__builtins__": {**vars(builtins), "__import__": import_}}
     try:
         with handling_launches(stop, in_all_threads=False), using_environment(own_os.environ):
-            exec(compile(text, file, "exec", dont_inherit=True), namespace)
+            run_module(lines, file, namespace)
     except _FirstLaunch as first:
         return first.function
     raise KernelError("no-launch", "the module launches no kernel", 'launch one under `if __name__ == "__main__":`')

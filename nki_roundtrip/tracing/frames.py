@@ -123,6 +123,8 @@ def _destination(code: CodeType, offset: int, follow_returns: bool) -> tuple[str
     name: str | None
     if opcode in _STORES_LOCAL or opcode in _STORES_THEN_MORE:
         name = code._varname_from_oparg(argument if opcode in _STORES_LOCAL else argument >> 4)  # type: ignore[attr-defined]
+    elif opcode == opmap["STORE_NAME"]:
+        name = code.co_names[argument]
     else:
         name = _name_in_source(Source(code, offset), follow_returns)
     return name, follow_returns and name in code.co_varnames and _is_returned(code, code.co_varnames.index(name))

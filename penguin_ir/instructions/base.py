@@ -69,8 +69,12 @@ def writes(
     return field(default=default, metadata={"operand": (True, layout, memories, indirect)})
 
 
-def _constructor(defaults: dict[str, Any]) -> Callable[..., None]:
+def _constructor(kind: type[Instruction]) -> Callable[..., None]:
     """As `dataclass` would make it, but without compiling one for each class at every start-up."""
+    first = object.__new__(kind)
+    for declared in dataclasses.fields(kind):
+        setattr(first, declared.name, declared.default)
+    defaults = vars(first)  # Copies of an instance's dictionary share its keys, and take half the memory.
     required = {name for name, default in defaults.items() if default is MISSING}
 
     def construct(self: Instruction, **given: Any) -> None:
@@ -107,7 +111,7 @@ class Instruction(Statement):
 
     def __init_subclass__(cls, mnemonic: str, engines: tuple[Engine, ...]) -> None:
         dataclass(init=False, eq=False, repr=False, kw_only=True, match_args=False)(cls)
-        cls.__init__ = _constructor({f.name: f.default for f in dataclasses.fields(cls)})  # type: ignore[method-assign]
+        cls.__init__ = _constructor(cls)  # type: ignore[method-assign]
         own = [f for f in dataclasses.fields(cls) if f.name not in ("source", "mask", "hints")]
         cls.mnemonic = mnemonic
         cls.engines = engines

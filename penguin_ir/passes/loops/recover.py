@@ -6,7 +6,7 @@ import difflib
 import functools
 import itertools
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,11 @@ from penguin_ir.tensor import Tensor
 _constant = functools.lru_cache(maxsize=4096)(Expr)
 
 
+@functools.lru_cache(maxsize=4096)
+def _constants(integers: tuple[int, ...]) -> tuple[Expr, ...]:
+    return tuple(map(_constant, integers))
+
+
 @dataclass(frozen=True)
 class _Context:
     trace: FlatTrace  # Gives the source lines.
@@ -34,6 +39,7 @@ class _Context:
     cores: tuple[int, ...]
     path: tuple[Statement, ...] = ()
     twin: tuple[FlatTrace, int] | None = None  # Core 1's trace, and how much later the same statements stand in it.
+    sites: dict[tuple[Any, ...], tuple[Site, ...]] = field(default_factory=dict)  # Of this block's instructions.
 
     def inside(self, statement: Statement) -> _Context:
         return _Context(self.trace, self.folder, self.cores, (*self.path, statement), self.twin)
@@ -48,7 +54,10 @@ class _Context:
 def recover_loops(
     traces: Sequence[FlatTrace], core: Var, given: Collection[Tensor]
 ) -> tuple[Block, tuple[Access, ...]]:
-    """One body for all cores, which allocates every tensor that is not `given`; and the tiles returned."""
+    """One body for all cores, which allocates every tensor that is not `given`; and the tiles returned.
+
+    It empties the traces.
+    """
     builder = _Builder()
     contexts = [_Context(trace, Folder(trace.templates.nodes, _live(trace)), (trace.core,)) for trace in traces]
     folded = [context.folder.fold(context.trace.items[:-1]) for context in contexts]
@@ -60,11 +69,13 @@ def recover_loops(
             "return the same shared_hbm tensors from both",
         )
     body += builder.block(traces[0].items[-1:], _Context(traces[0], contexts[0].folder, tuple(range(len(traces)))))
-    sites = [site for *_, own in builder.drafts for site in own]
-    place_variables(body, sites, core)
+    del folded
+    for trace in traces:  # The statements then take the memory that the items had.
+        trace.items.clear()
+    place_variables(body, builder.sites, core)
     builder.finish()
     registers = {statement.register for statement in walk(body) if isinstance(statement, DeviceLoop)}
-    pinned = dict.fromkeys(site.family.pinned for site in sites)
+    pinned = dict.fromkeys(site.family.pinned for site in builder.sites)
     shared: Block = [Alloc(tensor) for tensor in pinned if tensor and tensor not in given and tensor not in registers]
     returned = body.pop()
     assert isinstance(returned, Return)
@@ -83,13 +94,14 @@ class _Builder:
     """Makes statements whose tensors are not yet known, and fills them in once they are."""
 
     def __init__(self) -> None:
-        self.drafts: list[tuple[Statement, Node, Sequence[Expr], list[Site]]] = []
+        self.drafts: list[tuple[Statement, Node, Sequence[Expr], tuple[Site, ...]]] = []
+        self.sites: list[Site] = []
 
     def block(self, items: Sequence[Item], context: _Context) -> Block:
         return [self._statement(item, context) for item in items]
 
     def _statement(self, item: Item, context: _Context) -> Statement:
-        node, values = unwrapped(item.node, list(map(_constant, item.integers)))
+        node, values = unwrapped(item.node, _constants(item.integers))
         nodes, source = context.folder.nodes, context.source(item.position)
         statement: Statement
         inner: Sequence[Expr]
@@ -105,16 +117,23 @@ class _Builder:
                 setattr(statement, name, [])
             for child in node.children:
                 own -= len(child.is_tile)
-            path = (*context.path, statement)
-            sites = [
-                Site(family, number, context.cores, path) for family, number in zip(node.families, values, strict=False)
-            ]
-            self.drafts.append((statement, node, values[len(sites) : own], sites))
+            self.drafts.append((statement, node, values, self._sites(statement, node, values, context)))
             inner, position = values[own:], item.position + 1
         if node.children:
             children = nodes.children(node, inner, position)
             statement.blocks[0][:] = self.block(context.folder.fold(list(children)), context.inside(statement))
         return statement
+
+    def _sites(self, statement: Statement, node: Node, values: Sequence[Expr], context: _Context) -> tuple[Site, ...]:
+        """An instruction shares those of an earlier one in its block that mentions the same tiles."""
+        numbers = values[: len(node.families)]
+        key = statement.block_names and statement, *node.families, *numbers
+        if key not in context.sites:
+            path = (*context.path, statement)
+            mentions = zip(node.families, numbers, strict=True)
+            context.sites[key] = tuple(Site(family, number, context.cores, path) for family, number in mentions)
+            self.sites += context.sites[key]
+        return context.sites[key]
 
     def two_cores(self, folded: list[list[Item]], contexts: list[_Context], core: Var) -> Block:
         """Shares what differs only in its integers, and puts the rest under a test of the core."""
@@ -144,7 +163,7 @@ class _Builder:
         while self.drafts:
             statement, node, values, sites = self.drafts.pop()
             assert node.statement is not None
-            integers = iter(values)
+            integers = iter(values[len(sites) :])
             tiles = [(site.tensor, site.position, next(integers)) for site in sites]
             fields = join(node.statement, Filling(iter(tiles), integers, iter(node.floats)))
             if fields.get("accumulate"):
