@@ -11,8 +11,8 @@ from types import FrameType
 from typing import Any, TypeVar
 
 from nki_roundtrip.tracing.frames import call_site, source_below
-from penguin_ir import Function, KernelError, Source
-from penguin_ir.limits import INSTRUCTIONS
+from penguin_ir import Dialect, Function, KernelError, Source
+from penguin_ir.limits import BETA1_STATEMENTS, INSTRUCTIONS
 
 T = TypeVar("T", bound="Tracer")
 
@@ -27,7 +27,8 @@ class Tracer:
         self.function = function
         self.callbacks: dict[int | str, Any] = {}
         self._root: FrameType | None = None
-        self._room = INSTRUCTIONS.value
+        self._limit = BETA1_STATEMENTS if function.dialect is Dialect.beta1 else INSTRUCTIONS
+        self._room = self._limit.value
 
     def run_traced(self, kernel: Callable[..., Any], args: Iterable[Any], kwargs: Mapping[str, Any]) -> Any:
         token = _active.set(self)
@@ -43,7 +44,7 @@ class Tracer:
         self._room -= 1
         if self._room < 0:
             problem = f"`{self.function.name}` traces to ever more instructions"
-            raise INSTRUCTIONS.exceeded(problem, "check the bounds of its loops")
+            raise self._limit.exceeded(problem, "check the bounds of its loops")
         return source_below(self._root, skipped=2)
 
 

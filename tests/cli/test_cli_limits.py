@@ -22,6 +22,7 @@ def kernel(*lines, imports=IMPORTS, grid=""):
 OVERSIZED = {
     "an unrolled trace": (limits.INSTRUCTIONS, 50, 60, kernel("for _ in range(50):", f" {ADD}", imports=CURRENT)),
     "a loop": (limits.INSTRUCTIONS, 50, 51, kernel("for _ in range(50):", " tile += 1")),
+    "a static loop": (limits.BETA1_STATEMENTS, 50, 120, kernel("for _ in nl.static_range(50):", " tile += 1")),
     "a grid": (limits.INSTRUCTIONS, 49, 50, kernel(grid="[10, 5]")),
     "nesting": (limits.NESTING, 1, 2, kernel("for i in range(2):", " if i:", "  tile += 1")),
     "an argument": (limits.TENSOR_BYTES, 31, 32, kernel()),
