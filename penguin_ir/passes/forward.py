@@ -14,7 +14,7 @@ from penguin_ir.access import Access
 from penguin_ir.affine import ALWAYS, Expr, Var
 from penguin_ir.analysis.layout import solve, strided_index
 from penguin_ir.analysis.uses import Use, Uses, counted_variables, shared_depth
-from penguin_ir.enums import Engine
+from penguin_ir.enums import Engine, Memory
 from penguin_ir.function import Alloc, Block, Function, Loop, Statement, walk
 from penguin_ir.passes.rewrite import map_accesses, map_blocks
 from penguin_ir.tensor import Tensor
@@ -63,11 +63,16 @@ class _Forwarder:
         tensor = dst.tensor
         if source is None or not tensor.memory.on_chip or tensor in self.returned:
             return
+        if tensor.memory is Memory.psum and not dst.dtype.is_float:  # Integers from there are added in float32.
+            return
         if self.uses.of[tensor][0].statement is not op:  # Ahead of the rest, as thousands may write one tensor.
             return
         write, *reads = self.uses.of[tensor]
         is_plain = all(use.access.dtype is source.dtype is not dtypes.tfloat32 for use in (write, *reads))
         if not is_plain or any(use.is_write or not self.can_read(use.statement) for use in reads):
+            return
+        _, scope = self.uses.allocations.get(source.tensor, (None, ()))
+        if any(read.path[: len(scope)] != scope for read in reads):  # A constant ends with the block that made it.
             return
         found = []
         for read in reads:

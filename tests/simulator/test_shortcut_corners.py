@@ -162,3 +162,29 @@ def test_a_bad_call_is_refused_after_a_good_one_like_it(call, good, bad, message
 
     with pytest.raises(KernelError, match=message):
         rt.trace(kernel, small_integers(32, 32))
+
+
+@beta1.jit
+def blocks_of_a_constant(x):
+    out, blocks = nl1.ndarray(x.shape, x.dtype, buffer=nl1.shared_hbm), nl1.ndarray((2, nl1.par_dim(4), 4), x.dtype)
+    for i in nl1.affine_range(2):
+        table = nl1.shared_constant(small_integers(2, 4, 4))
+        blocks[i] = nl1.load(table[i])
+    nl1.store(out, blocks[0] + blocks[1])
+    return out
+
+
+def test_a_tile_outlives_the_constant_that_it_was_loaded_from():
+    np.testing.assert_array_equal(blocks_of_a_constant(small_integers(4, 4)), small_integers(2, 4, 4).sum(axis=0))
+
+
+@beta1.jit
+def doubled_through_psum(x):
+    out, held = nl1.ndarray(x.shape, x.dtype, buffer=nl1.shared_hbm), nl1.ndarray(x.shape, x.dtype, buffer=nl1.psum)
+    held[...] = isa1.tensor_copy(nl1.load(x))
+    nl1.store(out, isa1.tensor_tensor(held, nl1.load(x), np.add))
+    return out
+
+
+def test_integers_that_passed_through_psum_are_still_added_in_float32():
+    np.testing.assert_array_equal(doubled_through_psum(np.int32([[2**24 + 1, 5]])), [[2**25, 10]])
