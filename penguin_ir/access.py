@@ -27,6 +27,12 @@ def row_major_index(shape: Shape) -> Expr:
     return sum((i * stride for i, stride in zip(identity_index(shape), row_major_strides(shape), strict=True)), ZERO)
 
 
+def unravelled(flat: Expr, dims: Shape) -> tuple[Expr, ...]:
+    """An index for each dimension. The first is left to run over, so that bounds checks see it."""
+    index = [flat // stride for stride in row_major_strides(dims)]
+    return index[0], *(position % size for position, size in zip(index[1:], dims[1:], strict=True))
+
+
 def squeezed(shape: Shape) -> Shape:
     return tuple(size for size in shape if size != 1)
 
@@ -122,6 +128,11 @@ class Access(NamedTuple):
         """The position in the array's row-major order, without what `indirect` adds."""
         strides = row_major_strides(self.dims)
         return sum((i * stride for i, stride in zip(self.index, strides, strict=True)), ZERO)
+
+    def joined_index(self) -> Expr:
+        """The flat index, in which a tile axis that was split over several dimensions is whole again."""
+        flat = self.flat_index()
+        return flat if flat.split_tile_axes() else flat.without_remainders()
 
     def with_indices(self) -> Iterator[Access]:
         """This access, and those that it reads its run-time indices from."""

@@ -68,9 +68,13 @@ def _line_table(holder: _Unhashed) -> tuple[list[int], list[int | None]]:
     return [start for start, _, _ in ranges], [line for _, _, line in ranges]
 
 
+def short_path(file: str) -> str:
+    """Relative to the working directory, if it lies below that."""
+    return file.removeprefix(os.getcwd() + os.sep)
+
+
 def position(file: str, line: int) -> str:
-    """`file:line`, with the file relative to the working directory when it lies below it."""
-    return f"{file.removeprefix(os.getcwd() + os.sep)}:{line}"
+    return f"{short_path(file)}:{line}"
 
 
 class KernelError(Exception):

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from penguin_ir.diagnostics import KernelError
 
 PARTITIONS = 128
+QUADRANT = 32  # Of the partitions.
+GPSIMD_PARTITIONS = 16  # Those that one of its cores serves.
 PSUM_BANKS = 8
 PSUM_BANK_BYTES = 2048
 STATIONARY_FREE_MAX = 128

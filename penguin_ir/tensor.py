@@ -87,5 +87,10 @@ class Tensor:
     def nbytes(self) -> int:
         return self.size * self.dtype.itemsize
 
+    @property
+    def tile_bytes(self) -> int:
+        """What one tile takes of each of its partitions."""
+        return math.prod(self.shape[self.par_dim + 1 :]) * self.dtype.itemsize
+
     def __repr__(self) -> str:
         return f"{self.name}: {self.dtype}{list(self.shape)} in {self.memory.name}"

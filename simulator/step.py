@@ -10,7 +10,6 @@ import numpy as np
 from penguin_ir import Access, Axis, Instruction, KernelError
 from penguin_ir.affine import ALWAYS, Expr, Predicate, Var
 from penguin_ir.dtypes import Array
-from penguin_ir.enums import OobMode
 from penguin_ir.instructions import Layout, Operand
 from simulator.masks import Mask, Selection, on_box, whole_box
 from simulator.memory import Storage
@@ -29,11 +28,11 @@ class Step:
         self.meaning = MEANINGS[type(instruction)]
         self.storage = storage
         self.batch = batch
-        self.skips = getattr(instruction, "oob_mode", None) is OobMode.skip
+        self.skips = instruction.skips
         self.mask = None if instruction.mask == ALWAYS else Mask(instruction.mask, instruction.domain)
         self.readers = [self._reader(operand, getattr(instruction, operand.name)) for operand in instruction.inputs]
         self.destinations = [
-            (Destination(access, storage, instruction, self.skips, batch), instruction.axis_map(operand, access))
+            (Destination(access, storage, instruction, batch), instruction.axis_map(operand, access))
             for operand, access in instruction.tiles(instruction.outputs)
         ]
         self.summed = self.destinations[0][0].summed if self.destinations else ()

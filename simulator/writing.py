@@ -24,13 +24,11 @@ _BY_OTHER, _BY_ACCUMULATION = 1, 2
 class Destination:
     """Writes results through one access: cast, masked, and merged with what is there if need be."""
 
-    def __init__(
-        self, access: Access, storage: Storage, instruction: Instruction, skips: bool, batch: Sequence[Axis]
-    ) -> None:
+    def __init__(self, access: Access, storage: Storage, instruction: Instruction, batch: Sequence[Axis]) -> None:
         self.storage = storage
         self.tensor = access.tensor
         self.dtype = storage.dtype(access.tensor, access.dtype)
-        self.address = address = storage.address(access, skips, batch)
+        self.address = address = storage.address(access, instruction.skips, batch)
         self.rank = len(batch)
         self.replaces = address.is_all and not storage.is_shared(access.tensor)
         # Batched loops whose iterations all write the same place, and so must be folded first.
@@ -39,7 +37,7 @@ class Destination:
         self.starts_afresh = instruction.starts_afresh
         self.accumulate = getattr(instruction, "accumulate", True)
         marks = storage.marks(access)
-        self.marks = marks and storage.address(marks, skips, batch)
+        self.marks = marks and storage.address(marks, instruction.skips, batch)
         self.mark = np.asarray(_BY_ACCUMULATION if instruction.starts_afresh else _BY_OTHER, np.uint8)
         self.all_marked = marks and np.broadcast_to(self.mark, (1,) * address.held + marks.tensor.shape)
         is_view = address.is_strided and not (address.doubtful or address.held or self.replaces or self.summed)

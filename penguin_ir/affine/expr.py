@@ -24,6 +24,10 @@ class Var:
         # Variables sort by age, so outer loops come first in every trace of a kernel.
         self.key: tuple[Any, ...] = (0, next(_serials))
 
+    @property
+    def values(self) -> range:
+        return range(self.low, self.high + 1, self.step)
+
     def __repr__(self) -> str:
         return self.name
 
@@ -221,6 +225,10 @@ class Expr:
 
     def tile_axes(self) -> set[TileAxis]:
         return {var for var in self.variables() if isinstance(var, TileAxis)}
+
+    def tile_terms(self) -> Expr:
+        """The part that changes along a tile."""
+        return Expr(0, tuple(term for term in self.terms if Expr.of(term[0]).tile_axes()))
 
     def coefficient(self, var: Var) -> int:
         return next((c for atom, c in self.terms if atom is var), 0)

@@ -46,7 +46,7 @@ def _independent_groups(clause: Clause) -> list[tuple[list[Var], list[Constraint
 
 
 def _try_every_point(variables: list[Var], constraints: list[Constraint]) -> dict[Var, int] | None:
-    ranges = [range(var.low, var.high + 1, var.step) for var in variables]
+    ranges = [var.values for var in variables]
     if math.prod(map(len, ranges)) > _MOST_POINTS:
         return None
     grids = np.ix_(*(np.arange(r.start, r.stop, r.step) for r in ranges))

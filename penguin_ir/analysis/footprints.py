@@ -126,7 +126,7 @@ def _cases(expr: Expr) -> list[Expr]:
     """The expression, or its few values if it divides: ranges cannot tell `i % 2` from `(i + 1) % 2`."""
     if _is_linear(expr):
         return [expr]
-    ranges = {var: range(var.low, var.high + 1, var.step) for var in expr.variables()}
+    ranges = {var: var.values for var in expr.variables()}
     if math.prod(map(len, ranges.values())) > _MOST_POINTS:
         return [expr]
     grids = np.ix_(*(np.arange(r.start, r.stop, r.step) for r in ranges.values()))

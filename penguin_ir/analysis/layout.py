@@ -14,9 +14,7 @@ def strided_index(access: Access) -> Expr | None:
     """The flat index, if it is always in bounds and is a sum of steps along the tile's axes."""
     if access.indirect or doubtful_dims(access):
         return None
-    flat = access.flat_index()
-    if flat.split_tile_axes() is None:
-        flat = flat.without_remainders()
+    flat = access.joined_index()
     return flat if flat.split_tile_axes() else None
 
 

@@ -20,19 +20,15 @@ import numpy as np
 
 from penguin_ir import instructions as ir
 from penguin_ir.access import Access, row_major_strides
-from penguin_ir.affine import ZERO, Expr, TileAxis, Var, tile_index
+from penguin_ir.affine import ZERO, Expr, Var
+from penguin_ir.analysis.placement import addresses
 from penguin_ir.analysis.timeline import Site, Timeline
 from penguin_ir.diagnostics import Source
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import Memory
 from penguin_ir.function import Alloc, Function, Statement
 from penguin_ir.targets import PARTITIONS, PSUM_BANK_BYTES, PSUM_BANKS
-from penguin_ir.tensor import AddressPlacement, Integer, ListedPlacement, Lookup, ModuloPlacement, Shape, Tensor
-
-
-def tile_bytes(tensor: Tensor) -> int:
-    """What one tile of the tensor takes of each of its partitions."""
-    return math.prod(tensor.shape[tensor.par_dim + 1 :]) * tensor.dtype.itemsize
+from penguin_ir.tensor import Tensor
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,12 +141,12 @@ class Usage:
         return Peak(amount, site.statement, site.point(time), tuple(sorted(holders, key=lambda h: -h.amount)))
 
     def _amount(self, tensor: Tensor) -> int:
-        return -(-tile_bytes(tensor) // self._unit)
+        return -(-tensor.tile_bytes // self._unit)
 
     def extents(self, lives: Lives) -> tuple[Array, Array]:
         """Where each life of a placed tensor begins and ends, in this memory's unit."""
         assert lives.address is not None
-        return lives.address // self._unit, -(-(lives.address + tile_bytes(lives.tensor)) // self._unit)
+        return lives.address // self._unit, -(-(lives.address + lives.tensor.tile_bytes) // self._unit)
 
     def _occupied(self) -> Iterator[tuple[Array, Array, int]]:
         """For each run of addresses that no placed tile divides: the periods when it is in use, and its length."""
@@ -204,7 +200,7 @@ def _lives(tensor: Tensor, uses: list[tuple[Site, Access]], allocation: Site | N
     begins = np.ones(time.shape, bool)
     begins[1:] = (birth[1:] != birth[:-1]) | (block[1:] != block[:-1]) | (renews[1:] > 0) & (time[1:] > time[:-1])
     first, last, block = time[begins], time[np.roll(begins, -1)], block[begins]
-    partition, address = _addresses(tensor, block, (allocation or uses[0][0]).point(first))
+    partition, address = addresses(tensor, block, (allocation or uses[0][0]).point(first))
     return Lives(tensor, allocation.statement.source if allocation else None, block, first, last, partition, address)
 
 
@@ -228,7 +224,7 @@ def _blocks(site: Site, access: Access) -> Iterator[Any]:
 
 def _spread(number: Expr) -> Iterator[tuple[int, Expr]]:
     """Offsets and expressions free of tile axes, whose sums include every value that `number` takes over a tile."""
-    moving = Expr(0, tuple(term for term in number.terms if Expr.of(term[0]).tile_axes()))
+    moving = number.tile_terms()
     low, high = moving.bounds()
     step = math.gcd(*(coefficient for _, coefficient in moving.terms)) or 1
     return ((offset, number - moving) for offset in range(low, high + 1, step))
@@ -240,7 +236,7 @@ def _overwrites(statement: Statement, access: Access) -> bool:
         return False
     tensor = access.tensor
     return (
-        access.size * access.dtype.itemsize == tile_bytes(tensor) * tensor.shape[tensor.par_dim]
+        access.size * access.dtype.itemsize == tensor.tile_bytes * tensor.shape[tensor.par_dim]
         and statement.mask.decided() is True
         and not any(read.tensor is tensor or read.indirect for read in statement.read())
         and not access.indirect
@@ -249,32 +245,4 @@ def _overwrites(statement: Statement, access: Access) -> bool:
 
 def _touched(access: Access) -> int:
     """The bytes of a partition that an operand certainly covers."""
-    return min(access.collapsed().free_size * access.dtype.itemsize, tile_bytes(access.tensor))
-
-
-def _addresses(tensor: Tensor, block: Array, point: dict[Var, Any]) -> tuple[Array, Array] | tuple[None, None]:
-    shape, placement = tensor.shape[: tensor.par_dim], tensor.placement
-    slots: set[TileAxis] = tile_index(0, math.prod(shape)).tile_axes()
-    variables = point | dict.fromkeys(slots, block)
-
-    def value(number: Integer) -> Any:
-        if isinstance(number, Lookup):
-            return np.take(number.values, number.index.evaluate(variables), mode="clip")
-        return number.evaluate(variables) if isinstance(number, Expr) else number
-
-    def rotation(counts: Shape) -> Any:
-        position = np.unravel_index(block, shape or (1,))
-        return sum(i % n * stride for i, n, stride in zip(position, counts, row_major_strides(counts), strict=False))
-
-    match placement:
-        case AddressPlacement():
-            bank, partition, byte = 0, value(placement.partition), value(placement.offset)
-        case ModuloPlacement():
-            bank = value(placement.base_bank) + rotation(placement.num_bank_tiles)
-            partition = value(placement.base_partition) + rotation(placement.num_par_tiles) * tensor.shape[len(shape)]
-            byte = value(placement.base_addr) + rotation(placement.num_free_tiles) * tile_bytes(tensor)
-        case ListedPlacement():
-            bank, partition, byte = np.array([(0, *address)[-3:] for address in placement.addresses])[block].T
-        case None:
-            return None, None
-    return np.broadcast_to(partition, block.shape), np.broadcast_to(bank * PSUM_BANK_BYTES + byte, block.shape)
+    return min(access.collapsed().free_size * access.dtype.itemsize, access.tensor.tile_bytes)

@@ -116,7 +116,7 @@ class Timeline:
         return {levels: list(own) for levels, own in parts.items()}
 
     def _values(self, var: Var, direction: int = 1) -> range:
-        return range(var.low, var.high + 1, var.step)[:: 1 if direction > 0 else -1][: self.most_trips]
+        return var.values[:: 1 if direction > 0 else -1][: self.most_trips]
 
     def _level(self, loop: Statement, offset: int) -> Level:
         var = loop.axis.var if isinstance(loop, Loop) else Var("", 0, _DEVICE_TRIPS - 1)

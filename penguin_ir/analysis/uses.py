@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Collection
 from typing import NamedTuple
 
 from penguin_ir.access import Access
-from penguin_ir.affine import Var
+from penguin_ir.affine import Expr, Var
+from penguin_ir.analysis.layout import solve, strided_index
 from penguin_ir.function import Alloc, Block, Loop, Region, Statement
 from penguin_ir.instructions import Instruction
 from penguin_ir.tensor import Tensor
@@ -52,3 +54,14 @@ def counted_variables(path: Path) -> list[Var] | None:
     axes = [statement.axis for statement, _ in path if isinstance(statement, Loop)]
     is_fixed = len(axes) == len(path) and all(axis.trip_count and not axis.start.terms for axis in axes)
     return [axis.var for axis in axes] if is_fixed else None
+
+
+def writing_point(write: Use, read: Use, wanted: Collection[Var]) -> dict[Var, Expr] | None:
+    """The tile position and the `wanted` loop indices at which a write is sure to have given each element of a read."""
+    variables = counted_variables(write.path[shared_depth(write.path, read.path) :])
+    target, index = strided_index(write.access), strided_index(read.access)
+    if variables is None or target is None or index is None:
+        return None
+    if len(target.tile_axes()) < sum(size > 1 for size in write.access.shape):
+        return None
+    return solve(target, set(variables) & {*target.variables(), *wanted}, index)

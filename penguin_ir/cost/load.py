@@ -64,7 +64,7 @@ class Loads:
         if isinstance(loop, Loop):
             axis, var = loop.axis, loop.axis.var
             if not isinstance(axis.stop, Access):
-                return var, range(var.low, var.high + 1, var.step), axis.domain()
+                return var, var.values, axis.domain()
             self.unbounded.append(loop)
             first = axis.start.bounds()[0]
             return var, range(first, first + 1), ALWAYS

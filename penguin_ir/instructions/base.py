@@ -14,7 +14,7 @@ from penguin_ir.access import Access
 from penguin_ir.affine import ALWAYS, Expr, Predicate, Var, tile_index
 from penguin_ir.diagnostics import KernelError
 from penguin_ir.dtypes import DType
-from penguin_ir.enums import ALUOpcode, Dialect, Engine, Memory
+from penguin_ir.enums import ALUOpcode, Dialect, Engine, Memory, OobMode, ReduceCmd
 from penguin_ir.function import Hints, Number, Statement
 from penguin_ir.targets import Target
 from penguin_ir.tensor import Shape
@@ -157,6 +157,26 @@ class Instruction(Statement):
     def combiner(self) -> ALUOpcode | None:
         """The operator that merges the result into what `dst` holds; None if it overwrites."""
         return None
+
+    @property
+    def skips(self) -> bool:
+        """Whether it leaves out the elements whose run-time index is out of bounds."""
+        return getattr(self, "oob_mode", None) is OobMode.skip
+
+    @property
+    def accumulator_command(self) -> ReduceCmd:
+        """What it does to its engine's accumulators."""
+        return getattr(self, "reduce_cmd", ReduceCmd.idle)
+
+    @property
+    def reads_accumulators(self) -> bool:
+        """Whether it adds to what an earlier instruction left in them, or reads that out."""
+        command = self.accumulator_command
+        return command is ReduceCmd.reduce or (command is ReduceCmd.idle and bool(getattr(self, "reduce_res", None)))
+
+    @property
+    def uses_accumulators(self) -> bool:
+        return self.accumulator_command is not ReduceCmd.idle or self.reads_accumulators
 
     # With a combiner: whether an element that was never written is overwritten instead.
     starts_afresh: ClassVar[bool] = False

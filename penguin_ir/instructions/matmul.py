@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sized
 
 from penguin_ir import dtypes
 from penguin_ir.access import Access
@@ -14,6 +15,12 @@ from penguin_ir.targets import PARTITIONS, STATIONARY_FREE_MAX, Target
 from penguin_ir.tensor import Shape
 
 _VECTOR_TRANSPOSE_MAX = 32
+
+
+def check_array_tile(instruction: Instruction, position: Sized, size: Sized) -> None:
+    if (len(position), len(size)) not in ((0, 0), (2, 2)):
+        problem = "tile_position and tile_size go together"
+        raise instruction.refuse("invalid-argument", problem, "give both as (row, column), or neither")
 
 
 class MatMulOp(Instruction, mnemonic="nc_matmul", engines=(Engine.tensor,)):
@@ -78,9 +85,7 @@ class MatMulOp(Instruction, mnemonic="nc_matmul", engines=(Engine.tensor,)):
             raise self.refuse("shape-mismatch", problem, "give both the shape (partitions, 2, free)")
         self.require_free_size("stationary", 1, STATIONARY_FREE_MAX * contracted)
         self.require_free_size("moving", 1, target.moving_free_max * contracted)
-        if (len(self.tile_position), len(self.tile_size)) not in ((0, 0), (2, 2)):
-            problem = "tile_position and tile_size go together"
-            raise self.refuse("invalid-argument", problem, "give both as (row, column), or neither")
+        check_array_tile(self, self.tile_position, self.tile_size)
 
 
 class TransposeOp(Instruction, mnemonic="nc_transpose", engines=(Engine.tensor, Engine.vector)):

@@ -10,26 +10,26 @@ from penguin_ir.access import Access
 from penguin_ir.affine import Expr, Predicate
 from penguin_ir.enums import ALUOpcode, Dialect, Engine
 from penguin_ir.instructions.base import PSUM, SBUF, Instruction, Layout, reads, writes
-from penguin_ir.targets import PSUM_BANK_BYTES, PSUM_BANKS, STATIONARY_FREE_MAX, TRN3, Target
+from penguin_ir.instructions.matmul import check_array_tile
+from penguin_ir.targets import PSUM_BANK_BYTES, PSUM_BANKS, QUADRANT, STATIONARY_FREE_MAX, TRN3, Target
 from penguin_ir.tensor import Shape
 
 BLOCK_PARTITIONS = 8
-_QUADRANT = 32
 _FLOAT8_X4 = (dtypes.float8_e4m3fn_x4, dtypes.float8_e5m2_x4)
 
 
 def scale_partitions(partitions: int) -> list[int]:
     """For each row of blocks, the partition of the scale tile that holds its scales."""
     starts = range(0, partitions, BLOCK_PARTITIONS)
-    return [start - start % _QUADRANT + start % _QUADRANT // BLOCK_PARTITIONS for start in starts]
+    return [start - start % QUADRANT + start % QUADRANT // BLOCK_PARTITIONS for start in starts]
 
 
 def _check_scales(instruction: Instruction, data_name: str, scale_name: str) -> None:
     data, scale = getattr(instruction, data_name), getattr(instruction, scale_name)
     instruction.require_dtype(scale_name, [dtypes.float8_e8m0fnu, dtypes.uint8])
-    if data.partitions % _QUADRANT:
+    if data.partitions % QUADRANT:
         problem = f"{instruction.describe(data_name)} does not fill whole quadrants"
-        raise instruction.refuse("shape-mismatch", problem, f"pad it to a multiple of {_QUADRANT} partitions")
+        raise instruction.refuse("shape-mismatch", problem, f"pad it to a multiple of {QUADRANT} partitions")
     needed = scale_partitions(data.partitions)[-1] + 1
     if scale.partitions < needed or scale.free_size != data.free_size:
         raise instruction.refuse(
@@ -93,6 +93,4 @@ class MatMulMXOp(Instruction, mnemonic="nc_matmul_mx", engines=(Engine.tensor,))
         if self.stationary.free_size % 2:
             problem = f"{self.describe('stationary')} has an odd number of elements in each partition"
             raise self.refuse("shape-mismatch", problem, "pad it to an even number")
-        if (len(self.tile_position), len(self.tile_size)) not in ((0, 0), (2, 2)):
-            problem = "tile_position and tile_size go together"
-            raise self.refuse("invalid-argument", problem, "give both as (row, column), or neither")
+        check_array_tile(self, self.tile_position, self.tile_size)

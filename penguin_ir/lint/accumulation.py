@@ -101,17 +101,17 @@ def _uses(kernel: Unrolled, engine: Engine) -> Iterator[_Use]:
     for site in kernel.timeline.sites:
         op, fields = site.statement, vars(site.statement)
         if isinstance(op, Instruction) and "reduce_cmd" in fields and op.engines[0] is engine:
-            command, result = fields["reduce_cmd"], fields.get("reduce_res")
+            command, result = op.accumulator_command, fields.get("reduce_res")
             operator = op.op1 if isinstance(op, ir.TensorScalarCacheCumulative) else fields.get("reduce_op")
             if isinstance(op, ir.TensorScalarCacheCumulative):
                 result = op.dst
-            if command is not ReduceCmd.idle or result or isinstance(op, _RESTLESS):
+            if op.uses_accumulators or isinstance(op, _RESTLESS):
                 yield _Use(site, op, command, operator or ALUOpcode.add, result and result.tensor)
 
 
 def _accumulators(kernel: Unrolled, engine: Engine) -> Iterator[Finding]:
     uses = list(_uses(kernel, engine))
-    continuing = [use.command is ReduceCmd.reduce or (use.command is ReduceCmd.idle and use.result) for use in uses]
+    continuing = [use.op.reads_accumulators for use in uses]
     if not any(continuing):
         return
     runs = sorted((time, at) for at, use in enumerate(uses) for time in kernel.times(use.site).tolist())

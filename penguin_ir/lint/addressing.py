@@ -10,7 +10,6 @@ import numpy as np
 from penguin_ir import instructions as ir
 from penguin_ir.affine import Expr, TileAxis
 from penguin_ir.analysis.bounds import describe_iteration, doubtful_dims, out_of_bounds
-from penguin_ir.analysis.liveness import tile_bytes
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import Dialect, Engine
 from penguin_ir.function import Function
@@ -18,9 +17,9 @@ from penguin_ir.instructions import Instruction
 from penguin_ir.lint.cells import Cases
 from penguin_ir.lint.findings import Finding, finding
 from penguin_ir.lint.history import Unrolled
-from penguin_ir.lint.stretches import TooLargeError, flat_index, stretches
-from penguin_ir.lint.touches import QUADRANT, Touch
-from penguin_ir.targets import PARTITIONS, PSUM_BANK_BYTES, TRN3
+from penguin_ir.lint.stretches import TooLargeError, stretches
+from penguin_ir.lint.touches import Touch
+from penguin_ir.targets import PARTITIONS, PSUM_BANK_BYTES, QUADRANT, TRN3
 
 _MOST_FREE_DIMS = 4
 _NOT_ON_AN_ENGINE = (ir.DevicePrintOp, ir.CustomOp, ir.ExtendedInst)
@@ -34,7 +33,7 @@ def check(kernel: Unrolled) -> Iterator[Finding]:
                 continue
             if outside := list(_bounds(touch, times)):
                 yield from outside
-            elif _is_part_of_a_tile(touch) and (split := flat_index(touch.access).split_tile_axes()):
+            elif _is_part_of_a_tile(touch) and (split := touch.access.joined_index().split_tile_axes()):
                 yield from _Pattern(kernel.function, op, touch, times, *split).check()
 
 
@@ -70,7 +69,7 @@ class _Pattern:
         self.function, self.op, self.touch, self.times = function, op, touch, times
         access, tensor = touch.access, touch.access.tensor
         self.width = width = access.dtype.itemsize
-        self.row = tile_bytes(tensor)
+        self.row = tensor.tile_bytes
         by_axis = {axis.position: step * width for axis, step in steps.items()}
         self.partition_step = by_axis.get(0, 0)
         self.free = [(by_axis.get(axis, 0), size) for axis, size in enumerate(access.shape) if axis and size > 1]

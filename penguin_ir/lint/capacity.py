@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from penguin_ir.analysis.bounds import describe_iteration
-from penguin_ir.analysis.liveness import Lives, Peak, Usage, liveness, tile_bytes
+from penguin_ir.analysis.liveness import Lives, Peak, Usage, liveness
 from penguin_ir.enums import Memory
 from penguin_ir.lint.findings import Finding, finding, place_of
 from penguin_ir.lint.garbage import adds_to_destination
@@ -91,13 +91,13 @@ class _Tile(NamedTuple):
     def events_at(self, partition: int, address: int) -> tuple[int, range]:
         tensor = self.history.tensor
         row = self.block * tensor.shape[tensor.par_dim] + partition - self.partition
-        byte = row * tile_bytes(tensor) + address - self.address
+        byte = row * tensor.tile_bytes + address - self.address
         return byte, self.history.events_at(byte, self.first) or range(0)
 
     def landmarks(self) -> Iterator[tuple[int, int]]:
         """The partition and address at which some of its cells begin."""
         tensor, starts = self.history.tensor, self.history.cells.bytes
-        rows, columns = np.divmod(starts, tile_bytes(tensor))
+        rows, columns = np.divmod(starts, tensor.tile_bytes)
         blocks, partitions = np.divmod(rows, tensor.shape[tensor.par_dim])
         own = blocks == self.block
         return zip((partitions[own] + self.partition).tolist(), (columns[own] + self.address).tolist(), strict=True)
@@ -111,7 +111,7 @@ def _overlaps(kernel: Unrolled, placed: list[Lives]) -> Iterator[Finding]:
     parts = []
     for at, own in enumerate(placed):
         assert own.partition is not None and own.address is not None
-        ends = own.partition + own.tensor.shape[own.tensor.par_dim], own.address + tile_bytes(own.tensor)
+        ends = own.partition + own.tensor.shape[own.tensor.par_dim], own.address + own.tensor.tile_bytes
         parts.append(
             np.stack(np.broadcast_arrays(at, own.block, own.first, own.partition, own.address, own.last, *ends))
         )

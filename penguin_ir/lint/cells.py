@@ -14,7 +14,7 @@ import numpy as np
 
 from penguin_ir.affine import ALWAYS, Var
 from penguin_ir.dtypes import Array
-from penguin_ir.lint.stretches import MOST_STRETCHES, Stretches, TooLargeError, flat_index, ragged, stretches
+from penguin_ir.lint.stretches import MOST_STRETCHES, Stretches, TooLargeError, ragged, stretches
 from penguin_ir.lint.touches import Touch
 from penguin_ir.tensor import Tensor
 
@@ -90,7 +90,7 @@ class Cells:
         return byte if self._row_step == 1 else byte // (self._row * self._row_step) * self._row + byte % self._row
 
     def _stretches(self, touch: Touch, cases: Cases, size: int) -> Stretches:
-        case, start, stop = stretches(flat_index(touch.access), touch.mask, cases.values, cases.size, self._row_step)
+        case, start, stop = stretches(touch.access.joined_index(), touch.mask, cases.values, cases.size, self._row_step)
         width = touch.access.dtype.itemsize
         first = self._thinned(start * width)
         return Stretches(case, np.clip(first, 0, size), np.clip(first + (stop - start) * width, 0, size))
@@ -104,7 +104,7 @@ def _alike_rows(tensor: Tensor, touches: list[tuple[Touch, Cases]]) -> tuple[int
     """The bytes in a row, and a number of rows that every touch treats alike, so that the first can stand for all."""
     row, step = 0, 0
     for touch, cases in touches:
-        access, split = touch.access, flat_index(touch.access).split_tile_axes()
+        access, split = touch.access, touch.access.joined_index().split_tile_axes()
         if split is None or access.partitions == 1 or any(not axis.position for axis in touch.mask.tile_axes()):
             return 1, 1
         width = access.dtype.itemsize

@@ -18,7 +18,6 @@ from penguin_ir.dtypes import Array
 from penguin_ir.enums import ALUOpcode, ReduceCmd
 from penguin_ir.instructions import Instruction, Layout
 from penguin_ir.lint.history import History, Unrolled, element_name
-from penguin_ir.lint.stretches import flat_index
 from penguin_ir.lint.touches import Touch, touches_of
 
 _MOST_STEPS = 100
@@ -95,14 +94,14 @@ def _step(touch: Touch, time: int, byte: int) -> tuple[list[tuple[Touch, int]], 
     if _clears(op):
         return [], True
     found = []
-    is_all = len(positions) == 1 and getattr(op, "reduce_cmd", ReduceCmd.idle) is ReduceCmd.idle
+    is_all = len(positions) == 1 and op.accumulator_command is ReduceCmd.idle
     for written in touches_of(touch.site):
         if written.is_write:
             position, is_only = _result_position(op, touch, written, int(positions[0]))
             is_all &= is_only
             if position is not None and written.is_certain and not written.access.indirect:
                 values = point | _tile_point(written, np.unravel_index(position, written.access.shape))
-                element = int(flat_index(written.access).evaluate(values))
+                element = int(written.access.joined_index().evaluate(values))
                 if written.mask.evaluate(values) and 0 <= element < math.prod(written.access.dims):
                     found.append((written, element * written.access.dtype.itemsize))
                     continue
@@ -126,7 +125,7 @@ def _positions(touch: Touch, point: dict[Var, int], byte: int) -> Array:
     """Where in the operand, counted in row-major order, a byte of its tensor is."""
     access = touch.access
     values = point | _tile_point(touch, np.indices(access.shape, sparse=True))
-    is_here = (flat_index(access).evaluate(values) == byte // access.dtype.itemsize) & touch.mask.evaluate(values)
+    is_here = (access.joined_index().evaluate(values) == byte // access.dtype.itemsize) & touch.mask.evaluate(values)
     return np.flatnonzero(np.broadcast_to(is_here, access.shape))
 
 

@@ -56,11 +56,11 @@ def _running_totals(loop: Loop) -> Iterator[Finding]:
     """An engine's accumulators may sum over the iterations, as long as none keeps the total so far."""
     var, nested = loop.axis.var, list(walk(loop.body))
     users = [op for op in nested if isinstance(op, Instruction) and hasattr(op, "reduce_cmd")]
-    restarted = {op.engines[0] for op in users if vars(op)["reduce_cmd"] not in (ReduceCmd.idle, ReduceCmd.reduce)}
+    restarted = {op.engines[0] for op in users if op.accumulator_command not in (ReduceCmd.idle, ReduceCmd.reduce)}
     own = {statement.tensor for statement in nested if isinstance(statement, Alloc)}
     for op in users:
         total = op.dst if isinstance(op, ir.TensorScalarCacheCumulative) else vars(op)["reduce_res"]
-        goes_on = vars(op)["reduce_cmd"] is ReduceCmd.reduce and op.engines[0] not in restarted
+        goes_on = op.accumulator_command is ReduceCmd.reduce and op.engines[0] not in restarted
         if goes_on and total and var.high > var.low and (total.tensor in own or var in total.variables()):
             problem = (
                 f"`{total.tensor.name}` gets what the iterations before it left in the engine's accumulators, "

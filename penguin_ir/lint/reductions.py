@@ -23,7 +23,7 @@ def reductions(kernel: Unrolled, tensor: Tensor) -> dict[tuple[Statement, Access
             continue
         if op.combiner:
             found[op, total] = op.combiner
-        elif touch.role == "reduce_res" and vars(op)["reduce_cmd"] is ReduceCmd.reduce:
+        elif touch.role == "reduce_res" and op.accumulator_command is ReduceCmd.reduce:
             found[op, total] = vars(op).get("reduce_op") or ALUOpcode.add
         elif start := _start_of_fold(kernel, op, total, None, _LONGEST_CHAIN):
             reader, read, operator = start

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from penguin_ir.access import Access
 from penguin_ir.affine import Expr, Predicate, TileAxis, Var
 from penguin_ir.affine.predicate import Clause
 from penguin_ir.analysis.layout import is_linear_in
@@ -28,11 +27,6 @@ class Stretches(NamedTuple):
     case: Array  # Which of the given values of the loop variables each belongs to.
     start: Array
     stop: Array
-
-
-def flat_index(access: Access) -> Expr:
-    flat = access.flat_index()
-    return flat if flat.split_tile_axes() else flat.without_remainders()
 
 
 def stretches(index: Expr, mask: Predicate, cases: Mapping[Var, Array], count: int, row_step: int = 1) -> Stretches:

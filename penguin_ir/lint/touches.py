@@ -10,15 +10,13 @@ from penguin_ir import instructions as ir
 from penguin_ir.access import Access, row_major_index
 from penguin_ir.affine import ALWAYS, Predicate, Var, tile_index
 from penguin_ir.analysis.timeline import Site, Timeline
-from penguin_ir.enums import OobMode
 from penguin_ir.function import Function, Loop, walk
 from penguin_ir.instructions import Instruction, Layout, Operand
 from penguin_ir.instructions.microscaling import BLOCK_PARTITIONS
+from penguin_ir.targets import GPSIMD_PARTITIONS, QUADRANT
 from penguin_ir.tensor import Tensor
 
-QUADRANT = 32
 SCALE_ROWS = QUADRANT // BLOCK_PARTITIONS
-_GPSIMD_GROUP = 16
 
 # Operands of which values, or code that is not ours, decide the part that is used.
 _PARTLY_USED: dict[type[Instruction], tuple[str, ...]] = {
@@ -92,7 +90,7 @@ def touches_of(site: Site) -> Iterator[Touch]:
         return
     if isinstance(op, ir.CoreBarrierOp):
         return
-    may_skip = getattr(op, "oob_mode", None) is OobMode.skip and any(access.indirect for access in op.accesses())
+    may_skip = op.skips and any(access.indirect for access in op.accesses())
     for operand, access in op.tiles(op.operands):
         mask, is_exact = _mask(op, operand, access)
         used = _used_part(op, operand.name, access)
@@ -117,10 +115,11 @@ def _used_part(op: Instruction, name: str, access: Access) -> Predicate:
     """The elements that an instruction uses, if it always leaves the others alone."""
     partition = tile_index(0, access.partitions)
     if isinstance(op, ir.NonzeroWithCountOp):
-        return Predicate.of(partition % _GPSIMD_GROUP, is_equality=True)
+        return Predicate.of(partition % GPSIMD_PARTITIONS, is_equality=True)
     if isinstance(op, ir.TopKOp):
         column = row_major_index(access.shape) - partition * access.free_size
-        return Predicate.of((op.n if name == "src" else op.k) - 1 - column * _GPSIMD_GROUP - partition % _GPSIMD_GROUP)
+        position = column * GPSIMD_PARTITIONS + partition % GPSIMD_PARTITIONS
+        return Predicate.of((op.n if name == "src" else op.k) - 1 - position)
     if isinstance(op, ir.QuantizeMXOp | ir.MatMulMXOp) and name.endswith("_scale"):
         data = getattr(op, name.removesuffix("_scale"))
         is_scale = Predicate.of(SCALE_ROWS - 1 - partition % QUADRANT)

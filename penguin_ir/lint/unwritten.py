@@ -12,8 +12,8 @@ from penguin_ir.instructions import Instruction
 from penguin_ir.lint.findings import Finding, finding
 from penguin_ir.lint.garbage import Fate, fate
 from penguin_ir.lint.history import History, Unrolled, element_name
-from penguin_ir.lint.touches import QUADRANT, SCALE_ROWS, Touch
-from penguin_ir.targets import TRN3
+from penguin_ir.lint.touches import SCALE_ROWS, Touch
+from penguin_ir.targets import QUADRANT, TRN3
 
 _WITNESSES = 3
 

@@ -11,9 +11,9 @@ import numpy as np
 from penguin_ir import dtypes
 from penguin_ir import instructions as ir
 from penguin_ir.access import Access
-from penguin_ir.affine import ALWAYS, Expr, Var
-from penguin_ir.analysis.layout import solve, strided_index
-from penguin_ir.analysis.uses import Use, Uses, counted_variables, shared_depth
+from penguin_ir.affine import ALWAYS, Var
+from penguin_ir.analysis.layout import strided_index
+from penguin_ir.analysis.uses import Use, Uses, writing_point
 from penguin_ir.enums import Engine, Memory
 from penguin_ir.function import Alloc, Block, Function, Loop, Statement, walk
 from penguin_ir.passes.rewrite import map_accesses, map_blocks
@@ -94,17 +94,6 @@ class _Forwarder:
                 sources = self.sources.get(statement)
                 kept.append(map_accesses(statement, lambda a, s=sources: s.get(a, a)) if sources else statement)  # type: ignore[misc]
         return kept
-
-
-def writing_point(write: Use, read: Use, wanted: Collection[Var]) -> dict[Var, Expr] | None:
-    """The tile position and the `wanted` loop indices at which a write is sure to have given each element of a read."""
-    variables = counted_variables(write.path[shared_depth(write.path, read.path) :])
-    target, index = strided_index(write.access), strided_index(read.access)
-    if variables is None or target is None or index is None:
-        return None
-    if len(target.tile_axes()) < sum(size > 1 for size in write.access.shape):
-        return None
-    return solve(target, set(variables) & {*target.variables(), *wanted}, index)
 
 
 def _origin(write: Use, source: Access, read: Use) -> Access | None:

@@ -10,11 +10,9 @@ from collections.abc import Callable, Collection
 
 from penguin_ir.access import Access
 from penguin_ir.affine import ALWAYS, Expr, TileAxis
-from penguin_ir.analysis.uses import Use, Uses, shared_depth
-from penguin_ir.enums import ReduceCmd
+from penguin_ir.analysis.uses import Use, Uses, shared_depth, writing_point
 from penguin_ir.function import Alloc, Block, Statement
 from penguin_ir.instructions import Instruction
-from penguin_ir.passes.forward import writing_point
 from penguin_ir.passes.rewrite import map_accesses, map_blocks, substituted
 from penguin_ir.tensor import Tensor
 
@@ -69,8 +67,7 @@ def recompute_huge_tensors(body: Block, unchanging: Collection[Tensor], is_pure:
 
 def _is_plain(op: Instruction) -> bool:
     """Whether it always overwrites its one destination, and does nothing else."""
-    is_idle = getattr(op, "reduce_cmd", ReduceCmd.idle) is ReduceCmd.idle
-    return is_idle and op.mask == ALWAYS and not op.combiner and not any(op.scalar_variables())
+    return op.mask == ALWAYS and not (op.combiner or op.uses_accumulators or any(op.scalar_variables()))
 
 
 def _with_tiles(statement: Statement, tiles: dict[Access, Access]) -> Statement:

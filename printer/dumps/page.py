@@ -8,11 +8,11 @@ import linecache
 from pathlib import Path
 from string import Template
 
-from penguin_ir.diagnostics import position
+from penguin_ir.diagnostics import position, short_path
 from penguin_ir.lint import Finding, lint
 from printer.dumps.charts import charts_of
 from printer.dumps.graph import Graph, is_declaration
-from printer.dumps.record import Record, record_of, short_path
+from printer.dumps.record import Record, record_of
 from printer.dumps.wording import Wording
 
 _SCRIPTS = ("code.js", "graph.js", "charts.js", "panels.js", "page.js")

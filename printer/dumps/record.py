@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 import math
-import os
 from typing import Any
 
 from penguin_ir import Access, Alloc, If, Instruction, Loop, Statement, Tensor
 from penguin_ir.affine import ALWAYS
 from penguin_ir.analysis.dependence import Argument
 from penguin_ir.cost.engines import engine_of
+from penguin_ir.diagnostics import short_path
 from printer.dumps.graph import Graph, touched_by
 from printer.dumps.wording import Wording
 
@@ -33,10 +33,6 @@ def to_json(graph: Graph) -> str:
 
 def record_of(graph: Graph) -> Record:
     return _Recorder(graph).record()
-
-
-def short_path(file: str) -> str:
-    return file.removeprefix(os.getcwd() + os.sep)
 
 
 class _Recorder:

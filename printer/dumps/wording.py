@@ -9,6 +9,7 @@ from typing import Any
 from penguin_ir import (
     Access,
     Alloc,
+    AxisType,
     DeviceFor,
     DeviceWhile,
     Dialect,
@@ -130,16 +131,14 @@ class Wording:
 
     def _header(self, statement: Statement) -> str:
         def bounds(*values: Any, step: int) -> str:
-            shown = [self.view(v) if isinstance(v, Access) else self.value(v) for v in values] + [str(step)] * (
-                step != 1
-            )
+            shown = [self.view(v) if isinstance(v, Access) else self.value(v) for v in values]
+            shown += [str(step)] * (step != 1)
             return f"range({', '.join(shown[shown[0] == '0' and step == 1 :])})"
 
         if isinstance(statement, Loop):
             axis = statement.axis
-            kind = [axis.type.name.lower()] * (
-                self.graph.function.dialect is Dialect.beta1 and axis.type.name != "Default"
-            )
+            is_declared = self.graph.function.dialect is Dialect.beta1 and axis.type is not AxisType.Default
+            kind = [axis.type.name.lower()] * is_declared
             header = f"for {self.variable(axis.var)} in {bounds(axis.start, axis.stop, step=axis.step)}"
             return " ".join([header, *kind, *self.keywords(statement.hints)])
         if isinstance(statement, DeviceFor):

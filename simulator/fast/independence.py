@@ -18,8 +18,7 @@ def is_pure(statement: Statement) -> bool:
     """Whether it is an instruction whose results follow from its operands alone."""
     if not isinstance(statement, Instruction) or not MEANINGS[type(statement)].batches:
         return False
-    command = getattr(statement, "reduce_cmd", ReduceCmd.idle)
-    return command is ReduceCmd.reset_reduce or (command is ReduceCmd.idle and len(statement.written()) == 1)
+    return statement.accumulator_command is ReduceCmd.reset_reduce or not statement.uses_accumulators
 
 
 def can_batch(statement: Any) -> bool:

@@ -9,11 +9,10 @@ import numpy as np
 from penguin_ir import Access
 from penguin_ir import instructions as ir
 from penguin_ir.dtypes import Array
+from penguin_ir.targets import GPSIMD_PARTITIONS
 from simulator.numerics import f32
 from simulator.program import Program
 from simulator.semantics.registry import Partial, meaning
-
-_PARTITIONS_OF_A_GPSIMD_CORE = 16
 
 
 @meaning(ir.DMAComputeOp, keeps_axes=True)
@@ -33,7 +32,7 @@ def dma_compute(op: ir.DMAComputeOp, program: Program, srcs: list[Array | Partia
 
 @meaning(ir.NonzeroWithCountOp)
 def nonzero_with_count(op: ir.NonzeroWithCountOp, program: Program, src: Array, offset: int, padding: int) -> Partial:
-    served = np.s_[..., ::_PARTITIONS_OF_A_GPSIMD_CORE, :]
+    served = np.s_[..., ::GPSIMD_PARTITIONS, :]
     is_zero, size = src[served] == 0, src.shape[-1]
     count = size - is_zero.sum(axis=-1, keepdims=True)
     positions = np.where(np.arange(size) < count, np.argsort(is_zero, axis=-1, kind="stable") + offset, padding)

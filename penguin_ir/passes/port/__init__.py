@@ -9,8 +9,9 @@ from __future__ import annotations
 
 import dataclasses
 
-from penguin_ir.enums import Dialect, ReduceCmd
-from penguin_ir.function import Function, Statement, walk
+from penguin_ir.enums import Dialect
+from penguin_ir.function import Function, walk
+from penguin_ir.instructions import Instruction
 from penguin_ir.passes.port import division, indirection, masks, operands, operators, views
 from penguin_ir.passes.port.accumulation import explicit_accumulation, start_loop_reductions
 from penguin_ir.passes.port.backwards import draft_for_beta1
@@ -38,14 +39,10 @@ _RULES = (
 def draft_for_nki(function: Function) -> Function:
     function = blocks_to_lists(start_loop_reductions(simplify(grid_to_loops(function))))
     views.check_results(function)
-    place = Place(function.target, any(map(_goes_on_from_accumulators, walk(function.body))))
+    carries_sums = any(isinstance(op, Instruction) and op.reads_accumulators for op in walk(function.body))
+    place = Place(function.target, carries_sums)
     body = explicit_accumulation(expand(function.body, masks.RULES, place))
     function = narrow_transposes(dataclasses.replace(function, body=body))
     body = loops_on_registers(expand(function.body, _RULES, place))
     body = merge_branches(clamp_edges(without_unused(body, function.results())))
     return dataclasses.replace(function, dialect=Dialect.nki, body=body, directives=())
-
-
-def _goes_on_from_accumulators(op: Statement) -> bool:
-    command = getattr(op, "reduce_cmd", None)
-    return command is ReduceCmd.reduce or (command is ReduceCmd.idle and getattr(op, "reduce_res", None) is not None)

@@ -17,10 +17,11 @@ from penguin_ir.affine import ZERO, Expr, Predicate, Var
 from penguin_ir.analysis.uses import Use, Uses
 from penguin_ir.enums import BITVEC_OPS, ALUOpcode, Engine, Memory
 from penguin_ir.function import Alloc, Block, Function, If, Loop, Number, Statement, walk
-from penguin_ir.passes.port.building import cannot_port, changed, control_variables, scratch, with_blocks
+from penguin_ir.passes.port.building import cannot_port, changed, control_variables, scratch
 from penguin_ir.passes.port.predication import identity
 from penguin_ir.passes.port.structure import is_device_loop
 from penguin_ir.passes.port.views import offset_in_tile, suits_an_engine
+from penguin_ir.passes.rewrite import map_blocks
 
 Point = dict[Var, int]
 
@@ -31,7 +32,7 @@ def _replaced(block: Block, new: dict[Statement, Block]) -> Block:
             statement.source = old.source
 
     def replaced(block: Block) -> Block:
-        return [made for old in block for made in (new[old] if old in new else [with_blocks(old, replaced)])]
+        return [made for old in block for made in (new[old] if old in new else [map_blocks(old, replaced)])]
 
     return replaced(block)
 
@@ -149,7 +150,7 @@ class _History:
         slot, start, pattern = self.places[use.access]
         tile, bits = slot.evaluate(point), pattern << start.evaluate(point)
         summed, others, zeroed = (state.get(tile, 0) for state in (self.summed, self.others, self.zeroed))
-        if not use.is_write or isinstance(op, ir.TensorCopyPredicated | ir.StreamShuffleInst):
+        if not use.is_write or (isinstance(op, ir.Instruction) and op.writes_partly):
             self.reads_fill |= bits & (summed | others | zeroed) != bits
         if not use.is_write:
             return

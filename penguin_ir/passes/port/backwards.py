@@ -8,14 +8,14 @@ from enum import Enum
 
 from penguin_ir import dtypes
 from penguin_ir import instructions as ir
-from penguin_ir.access import Access, row_major_strides
+from penguin_ir.access import Access, row_major_strides, unravelled
 from penguin_ir.affine import Predicate
 from penguin_ir.analysis.uses import Uses
 from penguin_ir.dtypes import DType
 from penguin_ir.enums import NKI_ONLY_OPS, Dialect, Engine, Memory
 from penguin_ir.function import Block, DeviceLoop, Function, If, walk
 from penguin_ir.instructions import Instruction
-from penguin_ir.passes.port.blocks import replace_tensors, unravelled
+from penguin_ir.passes.port.blocks import replace_tensors
 from penguin_ir.passes.port.building import Place, cannot_port, changed, expand, scratch
 from penguin_ir.passes.port.structure import simplify
 from penguin_ir.passes.rewrite import map_accesses

@@ -6,19 +6,16 @@ import dataclasses
 import math
 from collections.abc import Callable, Mapping
 
-import numpy as np
-
-from penguin_ir.access import Access, row_major_strides
-from penguin_ir.affine import ZERO, Expr, TileAxis, Var, as_expr, tile_index
-from penguin_ir.analysis.liveness import tile_bytes
+from penguin_ir.access import Access, row_major_strides, unravelled
+from penguin_ir.affine import ZERO, Expr, TileAxis, Var
+from penguin_ir.analysis.placement import block_number, listed_addresses, rotating_addresses
 from penguin_ir.analysis.uses import Uses
 from penguin_ir.function import Alloc, Block, Function, Loop, walk
 from penguin_ir.passes.loops.sequences import generalised
-from penguin_ir.passes.port.building import cannot_port, changed, with_blocks
+from penguin_ir.passes.port.building import cannot_port, changed
 from penguin_ir.passes.port.structure import is_device_loop
-from penguin_ir.passes.rewrite import map_accesses
+from penguin_ir.passes.rewrite import map_accesses, map_blocks
 from penguin_ir.passes.sink import sink_allocations
-from penguin_ir.targets import PSUM_BANK_BYTES
 from penguin_ir.tensor import AddressPlacement, ListedPlacement, ModuloPlacement, Shape, Tensor
 
 
@@ -30,7 +27,7 @@ def replace_tensors(
 
     def allocating(block: Block) -> Block:
         return [
-            changed(s, tensor=new.get(s.tensor, s.tensor)) if isinstance(s, Alloc) else with_blocks(s, allocating)
+            changed(s, tensor=new.get(s.tensor, s.tensor)) if isinstance(s, Alloc) else map_blocks(s, allocating)
             for s in block
         ]
 
@@ -77,12 +74,6 @@ def _along_partitions(access: Access) -> Access:
     return access._replace(dims=dims, index=unravelled(access.flat_index().without_remainders(), dims))
 
 
-def unravelled(flat: Expr, dims: Shape) -> tuple[Expr, ...]:
-    """An index for each dimension. The first is left to run over, so that bounds checks see it."""
-    index = [flat // stride for stride in row_major_strides(dims)]
-    return index[0], *(position % size for position, size in zip(index[1:], dims[1:], strict=True))
-
-
 def _names_one_block(access: Access, at_run_time: set[Var]) -> bool:
     blocks = access.tensor.par_dim
     variables = [var for expr in access.index[:blocks] for var in expr.variables()]
@@ -123,20 +114,7 @@ def _in_free_axes(access: Access, tensor: Tensor) -> Access:
 
 def _address(tensor: Tensor) -> AddressPlacement | None:
     """Each block's partition and byte, by its position in the list."""
-    placement, blocks = tensor.placement, tensor.shape[: tensor.par_dim]
-    slot = tile_index(0, math.prod(blocks))
+    placement = tensor.placement
     if isinstance(placement, ListedPlacement):
-        bank, partition, byte = np.array([(0, *address)[-3:] for address in placement.addresses]).T
-        return AddressPlacement(generalised(partition, [slot]), generalised(bank * PSUM_BANK_BYTES + byte, [slot]))
-    if not isinstance(placement, ModuloPlacement):
-        return placement
-
-    def rotating(base: int | Expr, counts: Shape, unit: int) -> Expr:
-        digits = zip(unravelled(slot, blocks or (1,)), counts, row_major_strides(counts), strict=False)
-        return sum((position % count * stride * unit for position, count, stride in digits), as_expr(base))
-
-    return AddressPlacement(
-        rotating(placement.base_partition, placement.num_par_tiles, tensor.shape[tensor.par_dim]),
-        rotating(placement.base_bank, placement.num_bank_tiles, 1) * PSUM_BANK_BYTES
-        + rotating(placement.base_addr, placement.num_free_tiles, tile_bytes(tensor)),
-    )
+        return AddressPlacement(*(generalised(own, [block_number(tensor)]) for own in listed_addresses(placement)))
+    return rotating_addresses(tensor, placement) if isinstance(placement, ModuloPlacement) else placement

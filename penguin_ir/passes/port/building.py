@@ -11,10 +11,10 @@ from penguin_ir.access import Access, identity_index
 from penguin_ir.affine import ALWAYS, NEVER, ZERO, Constraint, Expr, Predicate, Var, tile_index
 from penguin_ir.diagnostics import KernelError
 from penguin_ir.dtypes import DType
-from penguin_ir.enums import AxisType, Memory, OobMode
+from penguin_ir.enums import AxisType, Memory
 from penguin_ir.function import Alloc, Axis, Block, If, Loop, Statement, walk
 from penguin_ir.instructions import Instruction
-from penguin_ir.passes.rewrite import map_accesses
+from penguin_ir.passes.rewrite import map_accesses, map_blocks
 from penguin_ir.targets import Target
 from penguin_ir.tensor import Shape, Tensor
 
@@ -45,11 +45,6 @@ def changed(statement: S, **fields: Any) -> S:
     return dataclasses.replace(statement, **fields)
 
 
-def with_blocks(statement: S, change: Callable[[Block], Block]) -> S:
-    blocks = {name: change(getattr(statement, name)) for name in statement.block_names}
-    return changed(statement, **blocks) if blocks else statement
-
-
 def expand(block: Block, rules: Sequence[Rule], here: Place) -> Block:
     """Replaces each instruction by what the first rule to take it gives, and so on until no rule does."""
     done: Block = []
@@ -69,7 +64,7 @@ def expand(block: Block, rules: Sequence[Rule], here: Place) -> Block:
             done += [If(condition, body, orelse, source=statement.source)] if body or orelse else []
         else:
             inside = here.under(statement.axis.domain()) if isinstance(statement, Loop) else here
-            done.append(with_blocks(statement, lambda body, inside=inside: expand(body, rules, inside)))  # type: ignore[misc]
+            done.append(map_blocks(statement, lambda body, inside=inside: expand(body, rules, inside)))  # type: ignore[misc]
     return done
 
 
@@ -94,7 +89,7 @@ def staged(op: Instruction, name: str, role: str, dtype: DType | None = None, me
     moved = changed(op, **{name: tile})
     if all(operand.name != name for operand in op.outputs):
         return [alloc, copy(tile, access), moved]
-    keeps_some = op.combiner or isinstance(op, ir.TensorCopyPredicated | ir.StreamShuffleInst) or skips(op)
+    keeps_some = op.combiner or op.writes_partly or op.skips
     return [alloc, *[copy(tile, access)] * bool(keeps_some), moved, copy(access, tile)]
 
 
@@ -111,10 +106,6 @@ def mirrored(access: Access) -> tuple[Block, Instruction, Access]:
         indirect=tuple((dim - listed, indices) for dim, indices in access.indirect),
     )
     return [alloc, copy(mirror, tile)], copy(tile, mirror), moved
-
-
-def skips(op: Instruction) -> bool:
-    return getattr(op, "oob_mode", None) is OobMode.skip
 
 
 def is_dma(op: Instruction) -> bool:
@@ -197,16 +188,3 @@ def looped(op: Instruction, axis: int) -> Block:
     loop = counted_loop("column" if axis else "row", op.domain[axis])
     loop.body.append(narrowed(op, axis, Expr.of(loop.axis.var), 1))
     return [*block, loop]
-
-
-def substituted(value: Any, replace: Callable[[Var], Expr | None]) -> Any:
-    """A copy of a statement or block with expressions in place of some variables."""
-    if isinstance(value, Expr | Predicate):
-        return value.substitute(replace)
-    if isinstance(value, Access):
-        return value.map_index(lambda expr: expr.substitute(replace), value.shape)
-    if type(value) in (list, tuple):
-        return type(value)(substituted(item, replace) for item in value)
-    if isinstance(value, Statement | Axis):
-        return dataclasses.replace(value, **{name: substituted(item, replace) for name, item in vars(value).items()})
-    return value

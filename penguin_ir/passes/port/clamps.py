@@ -9,9 +9,10 @@ from penguin_ir import instructions as ir
 from penguin_ir.access import Access
 from penguin_ir.affine import Expr, Predicate, TileAxis, Var, tile_index
 from penguin_ir.function import Alloc, Block, If, Statement
-from penguin_ir.passes.port.building import changed, with_blocks
+from penguin_ir.passes.port.building import changed
 from penguin_ir.passes.port.operators import is_composed
 from penguin_ir.passes.port.views import sliced_axes
+from penguin_ir.passes.rewrite import map_blocks
 from penguin_ir.tensor import Shape, Tensor
 
 
@@ -36,7 +37,7 @@ class _Unlike(Exception):
 
 
 def clamp_edges(block: Block) -> Block:
-    return [new for statement in block for new in _clamped(with_blocks(statement, clamp_edges))]
+    return [new for statement in block for new in _clamped(map_blocks(statement, clamp_edges))]
 
 
 def _clamped(branch: Statement) -> Block:

@@ -8,16 +8,16 @@ from penguin_ir.access import Access
 from penguin_ir.affine import ZERO, Expr, Var
 from penguin_ir.enums import ALUOpcode, Memory
 from penguin_ir.function import Alloc, Block, DeviceFor, DeviceWhile, DoWhile, Loop, Statement, walk
-from penguin_ir.passes.port.building import cannot_port, control_variables, copy, scratch, with_blocks
+from penguin_ir.passes.port.building import cannot_port, control_variables, copy, scratch
 from penguin_ir.passes.port.views import flattened
-from penguin_ir.passes.rewrite import map_accesses
+from penguin_ir.passes.rewrite import map_accesses, map_blocks
 from penguin_ir.tensor import Tensor
 
 
 def loops_on_registers(block: Block) -> Block:
     done: Block = []
     for statement in block:
-        statement = with_blocks(statement, loops_on_registers)
+        statement = map_blocks(statement, loops_on_registers)
         new = [statement]
         if isinstance(statement, DoWhile):
             new = _while_loop(statement)

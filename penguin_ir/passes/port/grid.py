@@ -13,8 +13,9 @@ from penguin_ir.affine import ZERO, Expr, Predicate, Var
 from penguin_ir.enums import BITVEC_OPS, AxisType, Memory
 from penguin_ir.function import Alloc, Axis, Block, Function, GridAxis, If, Loop, Statement, walk
 from penguin_ir.passes.port.blocks import replace_tensors
-from penguin_ir.passes.port.building import cannot_port, control_variables, with_blocks
+from penguin_ir.passes.port.building import cannot_port, control_variables
 from penguin_ir.passes.port.structure import is_device_loop
+from penguin_ir.passes.rewrite import map_blocks
 from penguin_ir.tensor import Tensor
 
 _BARRIERS = ir.SyncProgramOp, ir.AllReduceOp
@@ -50,7 +51,7 @@ def _is_shared(statement: Statement) -> bool:
 
 
 def _without_shared(block: Block) -> Block:
-    return [with_blocks(statement, _without_shared) for statement in block if not _is_shared(statement)]
+    return [map_blocks(statement, _without_shared) for statement in block if not _is_shared(statement)]
 
 
 def _run_length(axis: GridAxis) -> int:
@@ -102,7 +103,7 @@ def _in_phases(function: Function, shared: Block, core: GridAxis) -> Function:
                 total, fold, share = _all_reduce(statement, grid)
                 made.append(total)
                 before, phase = [*before, fold], [share]
-            made += _over(grid, before) + [with_blocks(statement, phased)] * bool(statement.block_names)
+            made += _over(grid, before) + [map_blocks(statement, phased)] * bool(statement.block_names)
         return made + _over(grid, phase)
 
     function = dataclasses.replace(function, grid=(core,), body=shared + phased(function.body))

@@ -11,7 +11,7 @@ from penguin_ir.affine import Expr, tile_index
 from penguin_ir.enums import ALUOpcode, Engine, Memory
 from penguin_ir.function import Block
 from penguin_ir.instructions import Instruction
-from penguin_ir.passes.port.building import Place, cannot_port, changed, copy, is_dma, looped, scratch, skips, staged
+from penguin_ir.passes.port.building import Place, cannot_port, changed, copy, is_dma, looped, scratch, staged
 
 _INDEX_DTYPES = dtypes.int32, dtypes.uint32
 
@@ -22,7 +22,7 @@ def one_offset(op: Instruction, place: Place) -> Block | None:
             continue
         varying = set[int]().union(*(indices.used_axes() for _, indices in access.indirect))
         (dim, indices), *others = access.indirect
-        if skips(op) and (others or math.prod(access.dims[:dim]) > 1):
+        if op.skips and (others or math.prod(access.dims[:dim]) > 1):
             problem = (
                 f"today's DMA skips only an index that leaves `{access.tensor.name}`, not one that leaves an inner axis"
             )
@@ -59,7 +59,7 @@ def _combined(op: Instruction, access: Access, is_vector: bool) -> tuple[Block, 
     dim = max(at for at, _ in access.indirect)
     while any(coefficient % strides[dim] for _, coefficient in step.terms):
         dim += 1
-    if skips(op) and dim != access.indirect[0][0]:
+    if op.skips and dim != access.indirect[0][0]:
         raise cannot_port(op, "the rows to skip are shifted along another axis too", "gather them, then shift them")
     alloc, total = scratch(access, "offsets", dtypes.int32, (rows, 1))
     block: Block = [alloc, ir.IndexValueInst(dst=total, expr=step // strides[dim])]
@@ -85,13 +85,13 @@ def sum_by_dma(op: Instruction, place: Place) -> Block | None:
     """`dma_compute` takes the place of `dst_rmw_op`. It has no scalar offset, so such a row is loaded and stored."""
     if not isinstance(op, ir.DMACopyOp) or op.dst_rmw_op is None:
         return None
-    if op.src.tensor.memory is Memory.psum or (op.src.indirect and not skips(op)):
+    if op.src.tensor.memory is Memory.psum or (op.src.indirect and not op.skips):
         return staged(op, "src", "sbuf")
     if not op.dst.indirect:
         return [ir.DMAComputeOp(dst=op.dst, srcs=(op.dst, op.src), reduce_op=op.dst_rmw_op, oob_mode=op.oob_mode)]
     (first, held), (second, added) = scratch(op.dst, "row", shape=op.domain), scratch(op.src, "row")
     return [
-        *(changed(first, fill=0) if skips(op) else first, second),
+        *(changed(first, fill=0) if op.skips else first, second),
         changed(op, dst=held, src=op.dst, dst_rmw_op=None),
         ir.DMACopyOp(dst=added, src=op.src),
         ir.TensorTensorOp(dst=held, data1=held, data2=added, op=op.dst_rmw_op, engine=Engine.vector),

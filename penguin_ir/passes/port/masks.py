@@ -65,7 +65,7 @@ def _by_cases(op: Instruction, constraint: Constraint, place: Place) -> Block | 
     expr = constraint.expr
     if not expr.tile_axes():
         return [If(Predicate([(constraint,)]), [assuming(ALWAYS)], [assuming(NEVER)])]
-    within = Expr(0, tuple(term for term in expr.terms if Expr(0, (term,)).tile_axes()))
+    within = expr.tile_terms()
     if not all(isinstance(var, TileAxis) for var in within.variables()):
         return None
     origin, axes = expr - within, sorted(within.tile_axes(), key=lambda axis: axis.position)
@@ -106,7 +106,7 @@ def _may_start(op: Instruction, partitions: range, place: Place) -> bool:
 def _values(op: Instruction, expr: Expr, place: Place) -> list[int]:
     """Every value that the expression may take here, in rising order."""
     variables = list(dict.fromkeys(expr.variables()))
-    ranges = [range(var.low, var.high + 1, var.step) for var in variables]
+    ranges = [var.values for var in variables]
     if math.prod(map(len, ranges)) > _MOST_POINTS:
         names = " and ".join(f"`{var.name}`" for var in variables)
         raise cannot_port(op, f"the mask depends on {names}, with too many values to go through", "slice the tile")

@@ -67,9 +67,7 @@ def tables_for_patterns(op: Instruction, place: Place) -> Block | None:
         return [*block, ir.TensorSelect(dst=op.dst, condition=flags, x=op.on_true_tile, y=op.on_false_value)]
     if not isinstance(op, ir.IndexValueInst) or op.expr.split_tile_axes():
         return None
-    uneven = Expr(
-        0, tuple(term for term in op.expr.terms if Expr(0, (term,)).tile_axes() and not isinstance(term[0], TileAxis))
-    )
+    uneven = Expr(0, tuple(term for term in op.expr.tile_terms().terms if not isinstance(term[0], TileAxis)))
     _require_table(op, [uneven])
     (first, even), (second, rest) = (scratch(op.dst, role, dtypes.int32) for role in ("even", "uneven"))
     table, values = constant_tile(uneven, rest)

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Callable
+from typing import Any
 
 from penguin_ir.access import Access
-from penguin_ir.affine import Expr, Var
-from penguin_ir.function import Alloc, Block, DoWhile, Function, If, Loop, Region, Statement, walk
+from penguin_ir.affine import Expr, Predicate, Var
+from penguin_ir.function import Alloc, Axis, Block, DoWhile, Function, If, Loop, Region, Statement, walk
 from penguin_ir.instructions import Instruction
-from penguin_ir.passes.port.building import changed, substituted, with_blocks
+from penguin_ir.passes.port.building import changed
+from penguin_ir.passes.rewrite import map_blocks
 
 
 def simplify(function: Function) -> Function:
@@ -24,14 +27,27 @@ def simplify(function: Function) -> Function:
             if axis.trip_count == 0 or axis.var.low > axis.var.high:
                 return []
             if axis.trip_count == 1 and axis.var not in placed:
-                return simplified(substituted(statement.body, {axis.var: axis.start}.get))
+                return simplified(_substituted(statement.body, {axis.var: axis.start}.get))
         elif isinstance(statement, Region) and not _is_kept(statement):
             return simplified(statement.body)
         if isinstance(statement, Instruction | Alloc | Loop) and statement.hints:
             statement = changed(statement, hints=())
-        return [with_blocks(statement, simplified)]
+        return [map_blocks(statement, simplified)]
 
     return dataclasses.replace(function, body=simplified(function.body))
+
+
+def _substituted(value: Any, replace: Callable[[Var], Expr | None]) -> Any:
+    """A copy of a statement or block with expressions in place of some variables. It keeps its tensors and loops."""
+    if isinstance(value, Expr | Predicate):
+        return value.substitute(replace)
+    if isinstance(value, Access):
+        return value.map_index(lambda expr: expr.substitute(replace), value.shape)
+    if type(value) in (list, tuple):
+        return type(value)(_substituted(item, replace) for item in value)
+    if isinstance(value, Statement | Axis):
+        return dataclasses.replace(value, **{name: _substituted(item, replace) for name, item in vars(value).items()})
+    return value
 
 
 def _address_variables(alloc: Alloc) -> list[Var]:
@@ -54,7 +70,7 @@ def without_unused(body: Block, results: list[Access]) -> Block:
     used.update(access.tensor for access in results)
 
     def pruned(block: Block) -> Block:
-        kept = (with_blocks(s, pruned) for s in block if not isinstance(s, Alloc) or s.tensor in used)
+        kept = (map_blocks(s, pruned) for s in block if not isinstance(s, Alloc) or s.tensor in used)
         return [s for s in kept if not isinstance(s, Loop | If | Region) or any(s.blocks)]
 
     return pruned(body)
@@ -72,4 +88,4 @@ def merge_branches(block: Block) -> Block:
             del merged[at]
             statement = changed(earlier, body=earlier.body + statement.body, orelse=earlier.orelse + statement.orelse)
         merged.append(statement)
-    return [with_blocks(statement, merge_branches) for statement in merged]
+    return [map_blocks(statement, merge_branches) for statement in merged]
