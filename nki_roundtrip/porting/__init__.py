@@ -7,11 +7,11 @@ front end accepts, and makes the round trip like any other.
 from __future__ import annotations
 
 from nki_roundtrip.launch import hand_on_callbacks
-from nki_roundtrip.porting.drafts import Draft, print_draft
 from nki_roundtrip.roundtrip import from_source
 from nki_roundtrip.tracing.loop_names import name_loops
 from penguin_ir import Dialect, Function, KernelError, Source, walk
 from penguin_ir.passes.port import draft_for_beta1, draft_for_nki
+from printer.drafts import Draft, print_draft
 
 __all__ = ["port"]
 

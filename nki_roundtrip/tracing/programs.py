@@ -11,9 +11,9 @@ from typing import Any
 
 from nki_roundtrip.tracing.codegen import NeedsProgramIds, NeuronCodegen
 from nki_roundtrip.tracing.tracer import Tracer
-from penguin_ir import Access, Alloc, Function, If, KernelError, Memory, Tensor, first_difference
+from penguin_ir import Access, Alloc, Function, If, KernelError, Memory, Tensor, first_difference, walk
 from penguin_ir.affine import Expr, Predicate
-from penguin_ir.limits import INSTRUCTIONS
+from penguin_ir.limits import BETA1_STATEMENTS
 from penguin_ir.passes.rewrite import map_accesses
 
 
@@ -26,16 +26,22 @@ def trace_symbolically(outline: Function, run: Callable[[Tracer], Any]) -> Funct
 
     axes: list[int] = []
     while True:
-        points = itertools.product(*(range(outline.grid[axis].size) for axis in axes))
         try:
-            traces = [(ids, trace_program(ids)) for ids in (dict(zip(axes, point, strict=True)) for point in points)]
+            first = trace_program(dict.fromkeys(axes, 0))
+            if not axes:
+                return first
+            sizes = [outline.grid[axis].size for axis in axes]
+            _require_room(first, math.prod(sizes))
+            programs = (dict(zip(axes, point, strict=True)) for point in itertools.product(*map(range, sizes)))
+            return _joined([(ids, trace_program(ids) if any(ids.values()) else first) for ids in programs])
         except NeedsProgramIds as need:
             axes = sorted({*axes, *need.axes})
-            if (count := math.prod(outline.grid[axis].size for axis in axes)) > INSTRUCTIONS.value:
-                problem = f"`{outline.name}` would be traced for each of {count:,} programs"
-                raise INSTRUCTIONS.exceeded(problem, "check its grid") from None
-        else:
-            return _joined(list(traces)) if axes else traces[0][1]
+
+
+def _require_room(first: Function, programs: int) -> None:
+    if (count := programs * max(1, len([*walk(first.body)]))) > BETA1_STATEMENTS.value:
+        problem = f"`{first.name}` would be traced for each of {programs:,} programs, to about {count:,} statements"
+        raise BETA1_STATEMENTS.exceeded(problem, "check its grid")
 
 
 def _joined(traces: list[tuple[Mapping[int, int], Function]]) -> Function:

@@ -15,11 +15,11 @@ from python_subset import breaches
 import nki_roundtrip as rt
 from nki_roundtrip import launch
 from nki_roundtrip.api import port
-from nki_roundtrip.porting.drafts import print_draft
 from nki_roundtrip.roundtrip import round_trip
 from penguin_ir.lint import lint
 from penguin_ir.passes.port import draft_for_nki
 from penguin_ir.targets import TRN2
+from printer.drafts import print_draft
 
 
 def values(*shape, dtype=np.float32, seed=0):

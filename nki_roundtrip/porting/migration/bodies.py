@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 import black
 
 from nki_roundtrip.launch import Launch
-from nki_roundtrip.porting.drafts import NkiDraft
 from nki_roundtrip.porting.migration.guards import Guards
 from penguin_ir import Function, KernelError, Shape, Statement, Tensor, first_difference
 from penguin_ir.passes.port import draft_for_nki
 from printer import literals
 from printer.current.spelling import host_dtype
+from printer.drafts import NkiDraft
 from printer.literals import Call
 from printer.names import Names
 

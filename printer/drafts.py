@@ -12,8 +12,8 @@ from penguin_ir.function import Number
 from penguin_ir.passes.port.clamps import ClampedAxis
 from penguin_ir.passes.port.operators import is_composed
 from penguin_ir.passes.port.views import flattened, sliced_axes
-from printer import NkiCodegen
 from printer.beta1.codegen import Beta1Codegen
+from printer.codegen import NkiCodegen
 from printer.current.codegen import CurrentCodegen
 from printer.literals import Call, tuple_of
 
