@@ -1,10 +1,12 @@
 """Where tracing a body once, or both arms of a branch, could change the answer: it is right, or it is refused."""
 
+import operator
 from types import SimpleNamespace
 
 import neuronxcc.nki as nki
 import neuronxcc.nki.isa as nisa
 import neuronxcc.nki.language as nl
+import neuronxcc.nki.typing as nt
 import numpy as np
 import pytest
 from tracing_support import X, gives, refuses, text_of
@@ -459,3 +461,42 @@ def test_a_tile_made_in_a_loop_starts_afresh_each_iteration():
             nl.store(out[:, i], total)
 
     gives(X.cumsum(1), kernel)
+
+
+def test_a_tile_that_changes_after_a_conditional_expression_chose_it():
+    @nki.jit
+    def kernel(out, x):
+        first, second = nl.load(x), nl.load(x)
+        for i in range(2):
+            chosen = first if i == 0 else second
+            for _ in range(2):
+                nl.store(out, chosen)  # here
+                first += 1
+
+    refuses("symbolic-value", "`chosen`", kernel)
+
+
+def test_a_bound_that_changes_after_it_was_taken():
+    @nki.jit
+    def kernel(out, x):
+        count = nl.full((1, 1), 2, np.int32)
+        bound = nt.scalar(count)
+        for _ in range(2):
+            for _ in range(bound):  # here
+                nl.store(out, nl.load(x))
+            count += 1
+
+    refuses("unsupported-feature", "`count`", kernel)
+
+
+@pytest.mark.parametrize(
+    "update", [operator.imod, operator.ipow, operator.ifloordiv, operator.ilshift, operator.irshift]
+)
+def test_every_augmented_assignment_updates_in_place(update):
+    @nki.jit
+    def kernel(out, x):
+        tile = nl.load(x, dtype=np.int32)
+        update(tile, 2)
+        nl.store(out, tile)
+
+    gives(update(X.astype(np.int32), 2), kernel)

@@ -11,10 +11,11 @@ from typing import Any
 
 from nki_roundtrip.frontends.beta1 import operands, views
 from nki_roundtrip.frontends.beta1.language.iterators import affine_range
-from nki_roundtrip.frontends.beta1.lowering import Origin, binary_instruction, mask_of, origin_of, perform
+from nki_roundtrip.frontends.beta1.lowering import binary_instruction, perform
+from nki_roundtrip.frontends.beta1.origins import Origin, limit_travel, mask_of, origin_of
 from nki_roundtrip.frontends.beta1.tile import Tile
 from nki_roundtrip.tracing.codegen import current
-from penguin_ir import Access, KernelError, Memory, dtypes
+from penguin_ir import Access, Instruction, KernelError, Memory, dtypes
 from penguin_ir import instructions as ir
 from penguin_ir.analysis.verify import check_operands
 from penguin_ir.enums import ALUOpcode
@@ -32,11 +33,10 @@ def assign(target: Tile, value: Any) -> None:
         perform(ir.MemsetOp(dst=dst, value=operands.scalar(value, "the assigned value")))
         return
     origin = _adjacent_origin(value)
-    mask = mask_of(value)
     src = operands.tile(value, "the assigned value")
     _refuse_run_time_indices(src)
     fitted = fit(src, dst)
-    perform(ir.TensorCopyOp(dst=dst, src=fitted), mask)
+    _perform_under_mask_of(value, ir.TensorCopyOp(dst=dst, src=fitted))
     if origin and fitted is src and _keeps_values(origin, src, dst):
         _offer(origin, src, dst)
 
@@ -44,17 +44,23 @@ def assign(target: Tile, value: Any) -> None:
 def update(target: Tile, operator: str, value: Any) -> None:
     op, dst = ALUOpcode[operator], _on_chip_destination(target)
     origin = _adjacent_origin(value)
-    mask = mask_of(value)
     other = operands.tile_or_scalar(value, "the right side")
     is_alike = isinstance(other, Access) and fit(other, dst) is other
     # With a mask, the value's axes must stay the ones that the mask speaks of.
     held = dst.reshape(other.shape) if isinstance(other, Access) and is_alike else dst
     instruction = binary_instruction(op, held, other)
     instruction.dst = held  # type: ignore[attr-defined]
-    perform(instruction, mask)
+    _perform_under_mask_of(value, instruction)
     is_product = origin and isinstance(origin.instruction, ir.MatMulOp)
     if origin and is_product and is_alike and op is ALUOpcode.add and dst.tensor.memory is Memory.psum:
         _offer(origin, value.access, dst, accumulate=True)
+
+
+def _perform_under_mask_of(value: Any, instruction: Instruction) -> None:
+    mask = mask_of(value)
+    perform(instruction, mask)
+    if mask is not None:
+        limit_travel(value, mask)
 
 
 def fit(src: Access, dst: Access) -> Access:

@@ -8,10 +8,10 @@ from typing import Any, NoReturn, TypeVar
 import numpy as np
 
 from nki_roundtrip.frontends.beta1.scalars import DynamicScalar, Mask, Symbolic, as_affine
-from nki_roundtrip.frontends.beta1.shapes import broadcast_pair, paddings
+from nki_roundtrip.frontends.beta1.shapes import broadcast_pair
 from penguin_ir import KernelError, Shape
 from penguin_ir.access import reshaped_position
-from penguin_ir.affine import ALWAYS, NEVER, ZERO, Expr, Predicate, TileAxis, tile_index
+from penguin_ir.affine import ZERO, Expr, Predicate
 from penguin_ir.diagnostics import KernelTypeError
 
 A = TypeVar("A", Expr, Predicate)
@@ -23,7 +23,7 @@ def _without_idle_axes(value: Expr | Predicate, shape: Shape) -> Shape:
     return tuple(size if axis in used else 1 for axis, size in enumerate(shape))
 
 
-def _padded(value: A, shape: Shape, padded: Shape) -> A:
+def with_shape(value: A, shape: Shape, padded: Shape) -> A:
     return value if shape == padded else value.at(reshaped_position(shape, padded))
 
 
@@ -40,7 +40,7 @@ def meet(left: A, left_shape: Shape, right: B, right_shape: Shape) -> tuple[A, B
                 "take both from one nl.mgrid, or give each nl.arange an axis of its own",
             )
         left_shape, right_shape = lean
-    return _padded(left, left_shape, shapes[0]), _padded(right, right_shape, shapes[1]), shapes[2]
+    return with_shape(left, left_shape, shapes[0]), with_shape(right, right_shape, shapes[1]), shapes[2]
 
 
 def _refuse_assignment(self: Any, key: Any, value: Any) -> NoReturn:
@@ -132,47 +132,3 @@ class MeshGrid(tuple[TileIndex, ...]):
     """The indices along each axis of a tile, which also go by the names p, x, y and z."""
 
     p, x, y, z = (property(lambda self, axis=axis: self[axis]) for axis in range(4))  # type: ignore[misc]
-
-
-def over_domain(value: A, shape: Shape, domain: Shape) -> A:
-    """An expression or predicate of this shape, over the axes of the tile that it is applied to.
-
-    Beta 1 knows an `arange` by its position and length, not by the object that it came from.
-    """
-    used = value.tile_axes()
-    if not used or shape == domain:
-        return value
-    if len(shape) == 1:
-        # A bare `arange` runs along the free axis, unless the tile is the column that a vector loads as.
-        tile = domain if domain == (*shape, 1) else (1, *shape)
-        return over_domain(_padded(value, shape, tile), tile, domain)
-    fitting = [
-        padded
-        for padded in (paddings(shape, len(domain)) if len(shape) < len(domain) else ())
-        if all(a.size == domain[a.position] for a in _padded(value, shape, padded).tile_axes())
-    ]
-    if fitting:
-        return _padded(value, shape, fitting[0])
-    return value.at({axis.position: _matching_axis(axis, len(shape), domain) for axis in used})
-
-
-def _matching_axis(axis: TileAxis, rank: int, domain: Shape) -> Expr:
-    places = [axis.position, axis.position + len(domain) - rank, *range(1, len(domain))] if axis.position else [0]
-    same_length = [at for at in places if at in range(min(axis.position, 1), len(domain)) and domain[at] == axis.size]
-    at = same_length[0] if same_length else axis.position
-    return tile_index(at, domain[at]) if at < len(domain) else ZERO
-
-
-def mask_over(mask: Any, domain: Shape) -> Predicate:
-    """What a `mask=` argument selects of a tile."""
-    if mask is None:
-        return ALWAYS
-    if isinstance(mask, bool | np.bool_):
-        return ALWAYS if mask else NEVER
-    if not isinstance(mask, Mask):
-        raise KernelTypeError(
-            "unsupported-expression-in-mask",
-            f"a mask compares indices, loop variables or program ids, and this one is {mask!r}",
-            "to choose by run-time data, use nl.where or nisa.tensor_copy_predicated",
-        )
-    return over_domain(mask.predicate, mask.shape, domain)

@@ -3,55 +3,23 @@
 from __future__ import annotations
 
 import math
-import weakref
-from typing import Any, NamedTuple
+from typing import Any
 
 from nki_roundtrip.frontends.beta1 import operands, views
 from nki_roundtrip.frontends.beta1.buffers import as_buffer
-from nki_roundtrip.frontends.beta1.indices import TileMask, mask_over
+from nki_roundtrip.frontends.beta1.masks import mask_over
+from nki_roundtrip.frontends.beta1.origins import Origin, note_origin
 from nki_roundtrip.frontends.beta1.shapes import broadcast_pair
 from nki_roundtrip.frontends.beta1.tile import Tile
-from nki_roundtrip.tracing.codegen import NeuronCodegen, current
+from nki_roundtrip.tracing.codegen import current
 from nki_roundtrip.tracing.frames import assigned_name
 from penguin_ir import Access, Instruction, KernelError, Memory, Shape, Tensor
 from penguin_ir import instructions as ir
-from penguin_ir.affine import ALWAYS
 from penguin_ir.dtypes import as_dtype
 from penguin_ir.enums import BITVEC_OPS, ALUOpcode
 from penguin_ir.instructions import Layout, Value
 
 _INSTRUCTION_HINTS = ("name", "max_free_vec_size")
-
-
-class Origin(NamedTuple):
-    """The instruction that made a tile, and whether the kernel relies on the tile's type."""
-
-    instruction: Instruction
-    has_own_dtype: bool
-
-
-_origins: weakref.WeakKeyDictionary[NeuronCodegen, dict[Tensor, Origin]] = weakref.WeakKeyDictionary()
-
-
-def note_origin(tensor: Tensor, origin: Origin) -> None:
-    _origins.setdefault(current(), {})[tensor] = origin
-
-
-def origin_of(value: Any) -> Origin | None:
-    """Where a value came from, if it is all of a result that nothing has written to since."""
-    if not isinstance(value, Tile) or not value.access.is_whole:
-        return None
-    codegen, tensor = current(), value.access.tensor
-    origin = _origins.get(codegen, {}).get(tensor)
-    return origin if origin and codegen.last_write.get(tensor) is origin.instruction else None
-
-
-def mask_of(value: Any) -> TileMask | None:
-    """The mask under which a value was computed. It travels with the value into an assignment."""
-    origin = origin_of(value)
-    if origin is None or origin.instruction.mask == ALWAYS:
-        return None
-    return TileMask(origin.instruction.mask_of(origin.instruction.outputs[0], value.access), value.shape)
 
 
 def perform(instruction: Instruction, mask: Any = None, kwargs: dict[str, Any] | None = None) -> None:

@@ -53,6 +53,18 @@ class Mask:
     def __invert__(self) -> Self:
         return type(self)(~self.predicate, self.shape)
 
+    def __xor__(self, other: Any) -> Any:
+        if isinstance(other, bool | np.bool_):
+            return ~self if other else self
+        return (self & ~other) | (~self & other) if isinstance(other, Mask) else NotImplemented
+
+    __rxor__ = __ne__ = __xor__
+
+    def __eq__(self, other: Any) -> Any:
+        return (~self).__xor__(other)
+
+    __hash__ = object.__hash__
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.predicate})"
 
@@ -71,18 +83,6 @@ class ScalarPredicate(Mask):
 
     def __index__(self) -> int:
         return int(bool(self))
-
-    def __xor__(self, other: Any) -> Any:
-        if isinstance(other, bool | np.bool_):
-            return ~self if other else self
-        return (self & ~other) | (~self & other) if isinstance(other, Mask) else NotImplemented
-
-    __rxor__ = __ne__ = __xor__
-
-    def __eq__(self, other: Any) -> Any:
-        return (~self).__xor__(other)
-
-    __hash__ = object.__hash__
 
 
 class Symbolic:

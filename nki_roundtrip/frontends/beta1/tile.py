@@ -14,10 +14,11 @@ from nki_roundtrip.frontends.beta1 import views
 from nki_roundtrip.frontends.beta1.buffers import BUFFERS, Buffer
 from nki_roundtrip.frontends.beta1.grid import Dim
 from nki_roundtrip.frontends.beta1.indices import TileIndex
-from nki_roundtrip.frontends.beta1.scalars import Mask
+from nki_roundtrip.frontends.beta1.scalars import Mask, ScalarPredicate
 from nki_roundtrip.frontends.beta1.subscripts import DynamicSlice, RunTimeIndex, subscript
 from nki_roundtrip.frontends.lookup import unknown_name
 from penguin_ir import Access, KernelError, Shape, Tensor, dtypes
+from penguin_ir.affine import NEVER
 from penguin_ir.diagnostics import KernelTypeError
 from penguin_ir.dtypes import as_dtype
 
@@ -119,35 +120,47 @@ class Tile:
         return access if len(access.shape) > 1 else access.reshape(as_tile_shape(access.shape))
 
     def as_tile(self) -> Tile:
-        return Tile(self.as_operand())
+        return self._viewed(self.as_operand())
+
+    def _viewed(self, access: Access, blocks: int = 0) -> Tile:
+        """Another view of the tensor. It keeps an operand mask, unless that speaks of axes that have changed."""
+        mask = self.operand_mask
+        if mask is not None and mask.shape and (access.index, access.shape) != (self.access.index, self.shape):
+            problem = f"`{access.tensor.name}` is subscripted by a mask, and then indexed or reshaped"
+            raise KernelError("unsupported-expression-in-mask", problem, "put the mask last, as in `tile[index][mask]`")
+        return Tile(access, blocks, mask)
 
     def __getitem__(self, key: Any) -> Tile:
         if isinstance(key, Mask):
             return Tile(self.access, self.blocks, key & self.operand_mask)
-        if key is Ellipsis or key is True:
+        if isinstance(key, bool | np.bool_):  # A mask that Python could decide.
+            return self if key else self[ScalarPredicate(NEVER)]
+        if key is Ellipsis:
             return self
         is_many = isinstance(key, tuple) and not isinstance(key, DynamicSlice)
-        return Tile(*subscript(self.access, self.blocks, tuple(map(_index_item, key)) if is_many else _index_item(key)))
+        return self._viewed(
+            *subscript(self.access, self.blocks, tuple(map(_index_item, key)) if is_many else _index_item(key))
+        )
 
     def __setitem__(self, key: Any, value: Any) -> None:
         beta1.assignment.assign(self[key], value)
 
     def reshape(self, shape: Any, *more: int) -> Tile:
-        return Tile(*views.reshaped(self.access, self.blocks, as_shape((shape, *more) if more else shape)))
+        return self._viewed(*views.reshaped(self.access, self.blocks, as_shape((shape, *more) if more else shape)))
 
     def view(self, dtype: Any) -> Tile:
-        return Tile(views.reinterpreted(self.access, as_dtype(dtype)), self.blocks)
+        return self._viewed(views.reinterpreted(self.access, as_dtype(dtype)), self.blocks)
 
     def broadcast_to(self, shape: Any) -> Tile:
         access = views.broadcast(self.as_operand(), as_shape(shape))
         if access is None:
             problem = f"`{self.access.tensor.name}` of shape {self.shape} cannot be broadcast to {as_shape(shape)}"
             raise KernelError("shape-mismatch", problem, "only axes of one element can be repeated")
-        return Tile(access)
+        return self._viewed(access)
 
     def expand_dims(self, axis: Any) -> Tile:
         shape = np.expand_dims(np.broadcast_to(0, self.shape), axis).shape
-        return Tile(self.access.reshape(shape), views.reshaped(self.access, self.blocks, shape)[1])
+        return self._viewed(self.access.reshape(shape), views.reshaped(self.access, self.blocks, shape)[1])
 
     def astype(self, dtype: Any) -> Tile:
         return beta1.language.copy(self, dtype=dtype)
@@ -177,10 +190,15 @@ class Tile:
     __eq__, __ne__ = _binary("equal"), _binary("not_equal")
     __iadd__, __isub__, __imul__, __itruediv__ = map(_in_place, ("add", "subtract", "multiply", "divide"))
     __iand__, __ior__, __ixor__ = map(_in_place, ("bitwise_and", "bitwise_or", "bitwise_xor"))
+    __imod__, __ipow__, __ilshift__, __irshift__ = map(_in_place, ("mod", "power", "left_shift", "right_shift"))
     __hash__ = object.__hash__
 
     def __floordiv__(self, other: Any) -> Tile:
         return beta1.language.floor(beta1.language.divide(self, other, dtype=np.float32), dtype=self.dtype)
+
+    def __ifloordiv__(self, other: Any) -> Tile:
+        self[...] = self // other
+        return self
 
     def __neg__(self) -> Tile:
         return beta1.language.negative(self)

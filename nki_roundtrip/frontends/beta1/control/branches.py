@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from nki_roundtrip.frontends.beta1.assignment import assign
+from nki_roundtrip.frontends.beta1.control.later_writes import refuse_writes
 from nki_roundtrip.frontends.beta1.control.state import Slot, contents_of, snapshot
 from nki_roundtrip.frontends.beta1.control.undecided import Undecided, is_same, merged
 from nki_roundtrip.frontends.beta1.scalars import UNROLL, DynamicScalar, ScalarPredicate
@@ -177,10 +178,16 @@ def _forbid_use_as_a_view(copy: Tile, condition: Predicate, sources: list[Tensor
     codegen = current()
     sources = [tensor for tensor in sources if tensor in codegen.verifier.visible]
     writers = [codegen.last_write.get(tensor) for tensor in sources]
+    chosen_in = list(codegen.open)
+
+    def refuse() -> None:
+        fix = f"write an `if` statement around the code that uses it, or {UNROLL}"
+        current().demand_value(condition.variables(), f"which tile `{copy.access.tensor.name}` stands for", fix)
 
     def guard(is_written: bool) -> None:
         if sources and (is_written or writers != [codegen.last_write.get(tensor) for tensor in sources]):
-            fix = f"write an `if` statement around the code that uses it, or {UNROLL}"
-            codegen.demand_value(condition.variables(), f"which tile `{copy.access.tensor.name}` stands for", fix)
+            refuse()
+        for tensor in sources:
+            refuse_writes(tensor, chosen_in, refuse)
 
     codegen.guards[copy.access.tensor] = guard

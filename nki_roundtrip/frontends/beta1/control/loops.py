@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
+from nki_roundtrip.frontends.beta1.control.later_writes import close_loop
 from nki_roundtrip.frontends.beta1.control.run_time import RunTimeScalar
 from nki_roundtrip.frontends.beta1.control.state import snapshot
 from nki_roundtrip.frontends.beta1.control.undecided import Undecided, is_same
@@ -102,7 +103,7 @@ class LoopRange:
             raise
         if carried and axis.trip_count != 1:
             carried.check()
-        codegen.leave(loop)
+        close_loop(loop)
 
 
 def finish_parallel_loops(frame: FrameType) -> None:
@@ -115,7 +116,7 @@ def finish_parallel_loops(frame: FrameType) -> None:
         is_own = loop.source is not None and loop.source.code is frame.f_code
         if not (is_own and isinstance(loop, Loop) and loop.axis.type is AxisType.Parallel):
             return
-        codegen.leave(loop)
+        close_loop(loop)
 
 
 def _bound(value: Any) -> Expr:
@@ -156,4 +157,4 @@ class While:
         scalar = condition if isinstance(condition, RunTimeScalar) else RunTimeScalar(condition)
         self.carried.check()
         loop.condition = current().use(scalar.read())
-        current().leave(loop)
+        close_loop(loop)

@@ -8,6 +8,7 @@ import numpy as np
 
 from nki_roundtrip.frontends import beta1
 from nki_roundtrip.frontends.beta1 import operands
+from nki_roundtrip.frontends.beta1.control.later_writes import refuse_writes
 from nki_roundtrip.frontends.beta1.tile import Tile
 from nki_roundtrip.tracing.codegen import current
 from penguin_ir import Access, KernelError
@@ -29,6 +30,7 @@ class RunTimeScalar:
         if self.constant is None:
             self._access = operands.tile(value, "the value of nt.scalar")
             self._written_by = current().last_write.get(self._access.tensor)
+            self._taken_in = list(current().open)
             if self._access.size != 1:
                 problem = f"`{self._access.tensor.name}` of shape {value.shape} is not a scalar"
                 raise KernelError("shape-mismatch", problem, "pass a tile of one element")
@@ -38,9 +40,13 @@ class RunTimeScalar:
             return beta1.isa.memset((1, 1), int(self.constant), np.int32).access
         tensor = self._access.tensor
         if current().last_write.get(tensor) is not self._written_by:
-            problem = f"`{tensor.name}` was written after nt.scalar was taken of it"
-            raise KernelError("unsupported-feature", problem, "call nt.scalar where its value is used")
+            self._refuse_stale()
+        refuse_writes(tensor, self._taken_in, self._refuse_stale)
         return self._access
+
+    def _refuse_stale(self) -> NoReturn:
+        problem = f"`{self._access.tensor.name}` is written after nt.scalar was taken of it"
+        raise KernelError("unsupported-feature", problem, "call nt.scalar where its value is used")
 
     __add__ = __radd__ = _on_tiles("add")
     __mul__ = __rmul__ = _on_tiles("multiply")

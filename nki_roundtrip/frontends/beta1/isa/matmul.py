@@ -6,9 +6,11 @@ import math
 from typing import Any
 
 from nki_roundtrip.frontends.beta1 import operands
-from nki_roundtrip.frontends.beta1.indices import TileMask, mask_over
+from nki_roundtrip.frontends.beta1.indices import TileMask
 from nki_roundtrip.frontends.beta1.isa import constants
-from nki_roundtrip.frontends.beta1.lowering import compute, in_sbuf, mask_of
+from nki_roundtrip.frontends.beta1.lowering import compute, in_sbuf
+from nki_roundtrip.frontends.beta1.masks import mask_over
+from nki_roundtrip.frontends.beta1.origins import limit_travel, mask_of
 from nki_roundtrip.frontends.beta1.tile import Tile
 from nki_roundtrip.tracing.codegen import current
 from nki_roundtrip.tracing.salvage import tolerating
@@ -36,7 +38,11 @@ def _flattened(access: Access, mask: Predicate, kept: int) -> tuple[Access, Pred
 def _operand(value: Tile, parameter: str) -> tuple[Access, Predicate]:
     access = operands.tile(value, parameter, masked=True)
     own = value.operand_mask if isinstance(value, Tile) else None
-    return in_sbuf(access, mask_of(value) if own is None else own), mask_over(own, access.shape)
+    travelling = mask_of(value) if own is None else None
+    operand = in_sbuf(access, travelling if own is None else own)
+    if travelling is not None and operand is not access:
+        limit_travel(value, travelling)
+    return operand, mask_over(own, access.shape)
 
 
 def nc_matmul(

@@ -8,6 +8,7 @@ from nki_roundtrip.frontends.beta1 import operands, views
 from nki_roundtrip.frontends.beta1.indices import TileIndex
 from nki_roundtrip.frontends.beta1.isa import constants
 from nki_roundtrip.frontends.beta1.lowering import compute, perform
+from nki_roundtrip.frontends.beta1.masks import restated
 from nki_roundtrip.frontends.beta1.tile import Tile, as_tile_shape
 from penguin_ir import Access, KernelError
 from penguin_ir import instructions as ir
@@ -27,8 +28,13 @@ def with_legal_indices(access: Access) -> Access:
     return access
 
 
-def matched(dst: Access, src: Access) -> tuple[Access, Access]:
-    """Both ends of a DMA with one shape."""
+def matched(dst: Access, src: Access, mask: Any) -> tuple[Access, Access, Any]:
+    """Both ends of a DMA with one shape, and over that a mask that was written for either."""
+    target, source = _with_one_shape(dst, src)
+    return target, source, restated(restated(mask, dst.shape, target.shape), src.shape, target.shape)
+
+
+def _with_one_shape(dst: Access, src: Access) -> tuple[Access, Access]:
     if dst.shape == src.shape:
         return dst, src
     if squeezed(dst.shape) == squeezed(src.shape):
@@ -56,7 +62,7 @@ def dma_copy(
     dge_mode: constants.dge_mode = constants.dge_mode.unknown,
     **kwargs: Any,
 ) -> None:
-    target, source = matched(operands.destination(dst, "dst"), operands.tile(src, "src"))
+    target, source, mask = matched(operands.destination(dst, "dst"), operands.tile(src, "src"), mask)
     instruction = ir.DMACopyOp(
         dst=with_legal_indices(target),
         src=with_legal_indices(source),

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from nki_roundtrip.frontends.beta1 import operands
-from nki_roundtrip.frontends.beta1.indices import mask_over
 from nki_roundtrip.frontends.beta1.isa import constants
 from nki_roundtrip.frontends.beta1.lowering import compute, perform
+from nki_roundtrip.frontends.beta1.masks import mask_over
 from nki_roundtrip.frontends.beta1.tile import Tile
 from penguin_ir import Access, KernelError, Shape
 from penguin_ir import instructions as ir

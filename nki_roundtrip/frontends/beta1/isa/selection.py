@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from nki_roundtrip.frontends.beta1 import operands
-from nki_roundtrip.frontends.beta1.indices import TileIndex, TileMask, mask_over
+from nki_roundtrip.frontends.beta1.indices import TileIndex, TileMask
 from nki_roundtrip.frontends.beta1.isa import constants
 from nki_roundtrip.frontends.beta1.isa.elementwise import along_free_axes
 from nki_roundtrip.frontends.beta1.lowering import compute, perform, spread
+from nki_roundtrip.frontends.beta1.masks import mask_over
 from nki_roundtrip.frontends.beta1.shapes import broadcast_pair
 from nki_roundtrip.frontends.beta1.tile import Tile
 from penguin_ir import Access, Shape

@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from nki_roundtrip.frontends.beta1 import operands
-from nki_roundtrip.frontends.beta1.indices import TileMask, mask_over
+from nki_roundtrip.frontends.beta1.indices import TileMask
 from nki_roundtrip.frontends.beta1.isa import movement, selection
 from nki_roundtrip.frontends.beta1.lowering import (
     binary_instruction,
@@ -17,6 +17,7 @@ from nki_roundtrip.frontends.beta1.lowering import (
     scratch,
     spread,
 )
+from nki_roundtrip.frontends.beta1.masks import mask_over
 from nki_roundtrip.frontends.beta1.scalars import Mask
 from nki_roundtrip.frontends.beta1.tile import Tile
 from penguin_ir import Access, DType, dtypes

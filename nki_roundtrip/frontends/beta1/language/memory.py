@@ -8,6 +8,7 @@ from nki_roundtrip.frontends.beta1 import operands
 from nki_roundtrip.frontends.beta1.isa import constants, movement
 from nki_roundtrip.frontends.beta1.isa.matmul import nc_transpose
 from nki_roundtrip.frontends.beta1.lowering import compute, in_sbuf, perform, scratch
+from nki_roundtrip.frontends.beta1.masks import restated
 from nki_roundtrip.frontends.beta1.tile import Tile, as_shape
 from penguin_ir import Access, KernelError
 from penguin_ir import instructions as ir
@@ -50,7 +51,7 @@ def _stored(function: str, value: Any, dst: Access, mask: Any) -> Access:
             f"{function}: value `{name}` is in HBM",
             f"use nl.load({name}) as the value, or nisa.dma_copy",
         )
-    return in_sbuf(access, mask)
+    return in_sbuf(access, restated(mask, dst.shape, access.shape))
 
 
 def load(src: Tile, *, mask: Any = None, dtype: Any = None, **kwargs: Any) -> Tile:
@@ -60,13 +61,13 @@ def load(src: Tile, *, mask: Any = None, dtype: Any = None, **kwargs: Any) -> Ti
 
 def store(dst: Tile, value: Any, *, mask: Any = None, **kwargs: Any) -> None:
     target = _in_hbm("store", "dst", operands.destination(dst, "dst"))
-    target, source = movement.matched(target, _stored("store", value, target, mask))
+    target, source, mask = movement.matched(target, _stored("store", value, target, mask), mask)
     perform(ir.DMACopyOp(dst=target, src=source, **_dma_options(kwargs)), mask, kwargs)
 
 
 def atomic_rmw(dst: Tile, value: Any, op: Any, *, mask: Any = None, **kwargs: Any) -> None:
     target = _in_hbm("atomic_rmw", "dst", operands.destination(dst, "dst"))
-    target, source = movement.matched(target, _stored("atomic_rmw", value, target, mask))
+    target, source, mask = movement.matched(target, _stored("atomic_rmw", value, target, mask), mask)
     perform(ir.AtomicRMWOp(dst=target, value=source, op=operands.operator(ALUOpcode, op, "op")), mask, kwargs)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from nki_roundtrip.frontends.beta1 import operands
-from nki_roundtrip.frontends.beta1.indices import TileMask, mask_over
+from nki_roundtrip.frontends.beta1.indices import TileMask
 from nki_roundtrip.frontends.beta1.isa.elementwise import tensor_scalar
 from nki_roundtrip.frontends.beta1.isa.matmul import nc_matmul, nc_transpose
 from nki_roundtrip.frontends.beta1.isa.reduction import free_axes, tensor_reduce
@@ -22,7 +22,9 @@ from nki_roundtrip.frontends.beta1.language.elementwise import (
     subtract,
 )
 from nki_roundtrip.frontends.beta1.language.programming_model import grid_axes
-from nki_roundtrip.frontends.beta1.lowering import Origin, compute, mask_of, note_origin, perform, scratch
+from nki_roundtrip.frontends.beta1.lowering import compute, perform, scratch
+from nki_roundtrip.frontends.beta1.masks import mask_over
+from nki_roundtrip.frontends.beta1.origins import Origin, mask_of, note_origin
 from nki_roundtrip.frontends.beta1.scalars import as_affine
 from nki_roundtrip.frontends.beta1.tile import Tile
 from nki_roundtrip.tracing.codegen import current
