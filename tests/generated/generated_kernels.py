@@ -6,20 +6,25 @@ import dataclasses
 import linecache
 from unittest import mock
 
+import kernel_inputs
 import numpy as np
 import numpy_nki
+from kernel_effects import CUSTOM_OPS, scale_and_shift
 from kernel_statements import Statements
+from numpy_nki.microscaling import unpack
+from numpy_nki.tiles import Inexact
 
 import nki_roundtrip as rt
 from nki_roundtrip import launch, roundtrip
 from nki_roundtrip.api import port
+from penguin_ir.function import walk
 from penguin_ir.passes import recompute
 from simulator.fast import batching
 
 IMPORTS = {
     "beta1": "import neuronxcc.nki as nki, neuronxcc.nki.isa as nisa, neuronxcc.nki.language as nl\n"
     "import neuronxcc.nki.typing as nt, numpy as np\n",
-    "nki": "import nki, nki.isa as nisa, nki.language as nl\n",
+    "nki": "import nki, nki.collectives as ncc, nki.isa as nisa, nki.language as nl\n",
 }
 
 
@@ -35,65 +40,81 @@ def as_if_large():
         yield
 
 
+def contents(function):
+    """The names of a function's kinds of statement, its types and its kinds of address."""
+    statements = list(walk(function.body))
+    tiles = [tile for statement in statements for tile in statement.accesses()]
+    kinds = [*statements, *(tile.tensor.placement for tile in tiles)]
+    return {type(each).__name__ for each in kinds} | {tile.dtype.name for tile in tiles}
+
+
 @dataclasses.dataclass
 class Case:
     dialect: str
+    target: str
     definition: str
     grid: tuple[int, ...]
     parameters: dict[str, tuple[tuple[int, ...], str]]
 
     @classmethod
-    def from_random(cls, dialect, random):
-        writer = Statements(random, dialect)
+    def from_random(cls, dialect, random, feature=None):
+        writer = Statements(random, dialect, feature)
         writer.kernel()
-        return cls(dialect, writer.definition(), writer.grid, writer.parameters)
+        return cls(dialect, writer.target, writer.definition(), writer.grid, writer.parameters)
 
     def __str__(self):
-        return f"{IMPORTS[self.dialect]}# grid {self.grid}, arguments {self.parameters}\n@nki.jit\n{self.definition}"
+        header = f"# grid {self.grid}, arguments {self.parameters}\n@nki.jit(platform_target={self.target!r})"
+        return f"{IMPORTS[self.dialect]}{header}\n{self.definition}"
 
     def arrays(self):
         generator = np.random.default_rng(0)
-        return [
-            generator.integers(0 if name.startswith("indices") or dtype[0] == "u" else -3, 4, shape)
-            .astype(np.float32)
-            .astype(numpy_nki.DTYPES[dtype])
-            for name, (shape, dtype) in self.parameters.items()
-        ]
+        return [kernel_inputs.values(name, *spec, generator) for name, spec in self.parameters.items()]
 
-    def trace(self, arrays):
-        source, file, namespace = str(self), f"<generated {hash(str(self))}>", {}
+    def result_names(self):
+        return [name.id for name in ast.parse(self.definition.splitlines()[-1].strip()).body[0].value.elts]
+
+    def trace(self):
+        source, file, namespace = str(self), f"<generated {hash(str(self))}>", {"scale_and_shift": scale_and_shift}
         linecache.cache[file] = len(source), None, source.splitlines(True), file
         exec(compile(source, file, "exec"), namespace)
         kernel = namespace["kernel"]
-        return rt.trace(kernel[self.grid] if self.grid else kernel, *arrays)
+        return rt.trace(kernel[self.grid] if self.grid else kernel, *(rt.spec(*s) for s in self.parameters.values()))
 
     def check(self):
-        """Says which of the checks that not every kernel allows were made."""
+        """Says which of the checks that not every kernel allows were made, and names what the kernel contains."""
         arrays = self.arrays()
         try:
-            expected = numpy_nki.run(self.definition, self.grid, arrays)
-        except numpy_nki.Inexact:
+            expected = numpy_nki.run(self.definition, self.grid, arrays, scale_and_shift=scale_and_shift)
+        except Inexact:
             expected = None
 
         def simulate(function, **options):
-            return launch.simulate(function, [array.copy() for array in arrays], **options)
+            printed, callbacks = [], dict.fromkeys(CUSTOM_OPS, scale_and_shift)
+            copies = [array.copy() for array in arrays]
+            results = launch.simulate(function, copies, output=printed.append, callbacks=callbacks, **options)
+            if expected is not None and sorted(text.split()[0] for text in printed) != sorted(numpy_nki.launch.printed):
+                raise Disagreement(f"the kernel prints {printed}, not {numpy_nki.launch.printed}")
+            return results
 
-        function = self.trace(arrays)
+        function = self.trace()
         fast, retraced = simulate(function), simulate(roundtrip.round_trip(function).retraced)
         if [array.tobytes() for array in fast] != [array.tobytes() for array in retraced]:
             raise Disagreement("the re-traced kernel gives other bits")
         if expected is not None:
-            self._compare("the step-by-step executor", simulate(function, fast=False), expected)
-            self._compare("the fast executor", fast, expected)
+            stepped = simulate(function, fast=False)
+            self._compare("the step-by-step executor", stepped, expected)
+            self._compare("the fast executor", fast, expected, draws=stepped)
             with as_if_large():
-                self._compare("the executor for large kernels", simulate(function), expected)
+                self._compare("the executor for large kernels", simulate(function), expected, draws=stepped)
         ported = self._ported(function)
         if ported:
             roundtrip.round_trip(ported)
         # A port may clear PSUM that the kernel leaves undefined.
         if ported and expected is not None and not numpy_nki.launch.reads_unwritten_psum:
             self._compare("the port", simulate(ported), expected)
-        return ["modelled"] * (expected is not None) + ["ported"] * (ported is not None)
+        is_random = any(name.startswith("drawn") for name in self.result_names())
+        made = {"modelled": expected is not None, "ported": ported is not None, "random": is_random}
+        return [name for name, holds in made.items() if holds], contents(function)
 
     def _ported(self, function):
         try:
@@ -103,14 +124,17 @@ class Case:
                 raise
         return None
 
-    def _compare(self, who, results, expected):
-        names = [name.id for name in ast.parse(self.definition.splitlines()[-1].strip()).body[0].value.elts]
-        for name, result, wanted in zip(names, results, expected, strict=True):
+    def _compare(self, who, results, expected, draws=None):
+        """numpy cannot say what is drawn at random, so those results are compared with `draws`, if with anything."""
+        for name, result, wanted, drawn in zip(self.result_names(), results, expected, draws or results, strict=True):
+            wanted = drawn if name.startswith("drawn") else wanted
+            if (result.dtype, result.shape) != (wanted.dtype, wanted.shape):
+                raise Disagreement(f"{who} differs\n{name} is {result.dtype}{list(result.shape)}")
+            result, wanted = ((unpack(each) if each.dtype.names else each).astype(float) for each in (result, wanted))
             tolerance = 1e-5 * name.startswith("rounded")
-            same = np.isclose(result.astype(float), wanted.astype(float), tolerance, tolerance, equal_nan=True)
-            if result.dtype != wanted.dtype or result.shape != wanted.shape or not same.all():
+            if not (same := np.isclose(result, wanted, tolerance, tolerance, equal_nan=True)).all():
                 at = tuple(np.argwhere(~same)[0].tolist())
-                raise Disagreement(f"{who} differs from numpy\n{name}{list(at)} is {result[at]}, not {wanted[at]}")
+                raise Disagreement(f"{who} differs\n{name}{list(at)} is {result[at]}, not {wanted[at]}")
 
     def failure(self):
         """What goes wrong, in few enough words that a smaller kernel can go wrong in the same way."""

@@ -1,7 +1,7 @@
 """The statements of a random kernel that compute and accumulate."""
 
 from kernel_movement import ARITHMETIC, Movement
-from kernel_writer import FLOATS, Tensor
+from kernel_writer import FLOATS, Tensor, View
 
 FOLDS = ["add", "add", "maximum", "minimum"]
 
@@ -20,8 +20,8 @@ class Arithmetic(Movement):
                 self.assign(dst, "nisa.tensor_tensor", data1=dst, data2=other, op=self.operator(FOLDS))
 
     def operators(self, shape):
-        """Beta 1's expressions, which broadcast and leave temporaries."""
-        if self.is_beta1:
+        """Beta 1's expressions, which broadcast and leave temporaries. Those could have no address."""
+        if self.is_beta1 and not self.addresses:
             first, second, column = (self.operand(each, ["float32"]) for each in (shape, shape, (shape[0], 1)))
             tensor = Tensor(self.name("t"), shape, "float32", "sbuf")
             self.write(f"{tensor.name} = {first} * {self.pick([column, 2, second])} + {self.pick([second, column])}")
@@ -42,10 +42,14 @@ class Arithmetic(Movement):
             arguments |= {"op1": self.operator(), "operand1": second, "reverse1": self.chance(0.3)}
         self.compute(shape, f"nisa.{function}", **arguments, **self.mask(shape))
 
+    def bias(self, shape):
+        if (self.is_beta1 and self.addresses) or self.chance(0.5):
+            return {"bias": self.operand((shape[0], 1), ["float32"]), "scale": self.pick([2.0, -1.0])}
+        return {}
+
     def activation(self, shape):
         arguments = {"op": f"nl.{self.pick(['relu', 'abs', 'square', 'sign', 'copy'])}", "data": self.operand(shape)}
-        if self.chance(0.5):
-            arguments |= {"bias": self.operand((shape[0], 1), ["float32"]), "scale": self.pick([2.0, -1.0])}
+        arguments |= self.bias(shape)
         if self.chance(0.7):
             self.compute(shape, "nisa.activation", **arguments, **self.mask(shape))
         else:
@@ -56,9 +60,23 @@ class Arithmetic(Movement):
     def transcendental(self, shape):
         """Its last bits are the machine's, so it goes straight to a result that is compared loosely."""
         op = f"nl.{self.pick(['exp', 'tanh', 'sigmoid', 'arctan'])}"
-        tile = self.compute(shape, "nisa.activation", ["float32"], True, op=op, data=self.operand(shape))
-        self.scopes[-1].tensors.pop()
-        self.store_to(self.output(shape, "float32", "rounded"), tile)
+        tile = self.aside(shape, "nisa.activation", ["float32"], op=op, data=self.operand(shape), **self.bias(shape))
+        self.publish(tile, "rounded")
+
+    def reciprocal(self, shape):
+        """Thirds and the like show how each type rounds. They would make later sums inexact, so none gets them."""
+        data = self.fresh(shape, self.pick(self.dtypes))  # The sign of a computed zero may differ.
+        for dtype in self.random.sample(sorted(set(FLOATS)), 2):
+            self.publish(self.aside(shape, "nisa.reciprocal", [dtype], data=data, **self.mask(shape)))
+
+    def statistics(self, shape):
+        (rows, columns), count = shape, self.pick([1, 2, 3])
+        triples = self.allocate((rows, 6 * count), "float32")
+        with self.loop(count) as i:
+            dst = View(f"{triples.name}[:, nl.ds(6 * {i}, 6)]", (rows, 6), "float32", triples)
+            self.assign(dst, "nisa.bn_stats", data=self.operand((rows, columns + 1)))
+        self.publish(self.whole(triples), "rounded")
+        self.publish(self.aside((rows, 2), "nisa.bn_aggr", ["float32"], data=triples.name), "rounded")
 
     def reduce(self, shape):
         data, op = self.operand(shape), self.operator(FOLDS)
@@ -66,17 +84,18 @@ class Arithmetic(Movement):
             pairs = self.load((shape[0], 2 * shape[1]), is_new=True)
             self.compute(shape, "nisa.tensor_reduce", op=op, data=f"{pairs}.reshape({(*shape, 2)})", axis=2)
         elif self.chance(0.2):
-            self.compute((1, shape[1]), "nisa.tensor_partition_reduce", op=self.operator(FOLDS[:3]), data=data)
+            self.partition_reduce(shape)
         else:
             options = {"negate": self.chance(0.2), **self.mask(shape)}
             self.compute((shape[0], 1), "nisa.tensor_reduce", op=op, data=data, axis=1, **options)
 
+    def partition_reduce(self, shape):
+        data, op = self.operand(shape), self.operator(FOLDS[:3])
+        self.compute((1, shape[1]), "nisa.tensor_partition_reduce", op=op, data=data)
+
     def scan(self, shape):
         tiles = {"data0": self.operand(shape), "data1": self.operand(shape), "initial": self.pick([0.0, 1.0])}
         self.compute(shape, "nisa.tensor_tensor_scan", **tiles, op0=self.operator(ARITHMETIC), op1=self.operator(FOLDS))
-
-    def max8(self, shape):
-        self.compute((shape[0], 8), "nisa.max8", FLOATS, src=self.operand((shape[0], 8), FLOATS))
 
     def iota(self, shape):
         offset, across, along = self.offset(20, 1), self.pick([0, 1, 3]), self.pick([1, 2, -1])
@@ -86,29 +105,16 @@ class Arithmetic(Movement):
         else:
             self.compute(shape, "nisa.iota", pattern=[[along, shape[1]]], offset=offset, channel_multiplier=across)
 
-    def select(self, shape):
-        tile, offset = self.operand(shape), self.offset(3, 1)
-        if self.chance(0.5) and (dst := self.existing(shape, ["sbuf"], [tile.dtype], is_written=True)):
-            self.write(
-                self.call("nisa.tensor_copy_predicated", dst=dst, src=tile, predicate=self.indices(shape, "uint8"))
-            )
-            return
-        if self.is_beta1 and self.chance(0.4):
-            tiles = {"condition": self.indices(shape, "uint8"), "x": tile, "y": self.operand(shape, [tile.dtype])}
-            self.compute(shape, "nl.where", [tile.dtype], **tiles)
-            return
-        p, f = self.axes(shape)
-        test = {"pattern": [[-1, shape[1]]], "channel_multiplier": 1, "offset": offset, "cmp_op": "nl.greater_equal"}
-        test = {"pred": f"{p} + {offset} >= {f}"} if self.is_beta1 else test
-        self.compute(shape, "nisa.affine_select", **test, on_true_tile=tile, on_false_value=-2.0)
-
     # Accumulation
 
-    def accumulation(self, shape):
+    def loop_reduce(self, shape):
+        self.accumulation(shape, may_be_matmul=False)
+
+    def accumulation(self, shape, may_be_matmul=True):
         """Matmuls into PSUM, or Beta 1's `loop_reduce`, in up to two loops, into places that may move and overlap."""
-        is_matmul = not self.is_beta1 or self.chance(0.7)
+        is_matmul = may_be_matmul and (not self.is_beta1 or self.chance(0.7))
         whole = (shape[0], shape[1] * self.pick([1, 1, 2, 4]) if is_matmul else shape[1])
-        is_zeroed = self.is_beta1 and is_matmul and self.chance(0.7)
+        is_zeroed = self.is_beta1 and is_matmul and not self.addresses and self.chance(0.7)
         total = self.allocate(
             whole, "float32", "psum" if is_matmul else "sbuf", function="zeros" if is_zeroed else "ndarray"
         )
@@ -138,4 +144,4 @@ class Arithmetic(Movement):
             return
         later = [f"{self.pick(loops)} > 0", f"{' + '.join(loops)} > 0"] if loops else []
         accumulate = self.pick([None, None, False, *later, *later])
-        self.write(self.call("nisa.nc_matmul", dst=dst, stationary=stationary, moving=moving, accumulate=accumulate))
+        self.do("nisa.nc_matmul", dst=dst, stationary=stationary, moving=moving, accumulate=accumulate)

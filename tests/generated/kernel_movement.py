@@ -5,6 +5,9 @@ from kernel_writer import FLOATS, INPUT_SHAPE, Tensor, View, Writer
 ARITHMETIC = ["add", "add", "subtract", "multiply", "maximum", "minimum"]
 COMPARISONS = ["equal", "not_equal", "less", "less_equal", "greater", "greater_equal"]
 HBM = ("shared_hbm", "private_hbm")
+# Beta 1's functions that do not return their result, and those that cannot be told its type.
+TAKE_DST = ("nisa.select_reduce", "nisa.tensor_scalar_cumulative", "nisa.tensor_copy_dynamic_dst")
+TAKE_NO_DTYPE = ("nisa.local_gather", "nl.broadcast_to")
 
 
 class Movement(Writer):
@@ -21,7 +24,7 @@ class Movement(Writer):
 
     def in_hbm(self, shape, dtypes=None):
         found = self.chance(0.35) and self.existing(shape, HBM, dtypes)
-        return found or self.view(self.input(self.pick(dtypes or self.dtypes)), shape)
+        return found or self.view(self.input(self.pick(dtypes or self.dtypes), rows=shape[0]), shape)
 
     def scalar(self, shape):
         if self.chance(0.3):
@@ -34,17 +37,23 @@ class Movement(Writer):
         name = self.pick(names)
         return f"np.{name}" if self.is_beta1 else f"nl.{name}"
 
-    def call(self, function, **arguments):
+    def call(self, function, /, **arguments):
         return f"{function}({', '.join(f'{name}={value}' for name, value in arguments.items())})"
 
-    def assign(self, dst, function, **arguments):
-        if self.is_beta1:
-            target = dst.text if dst.text.endswith("]") else f"{dst}[...]"
-            self.write(f"{target} = {self.call(function, **arguments, dtype=f'nl.{dst.dtype}')}")
-        else:
-            self.write(self.call(function, dst=dst, **arguments))
+    def do(self, function, **arguments):
+        self.write(self.call(function, **arguments))
 
-    def compute(self, shape, function, dtypes=None, is_new=False, **arguments):
+    def returning(self, dtype, function, **arguments):
+        return self.call(function, **arguments, **{} if function in TAKE_NO_DTYPE else {"dtype": f"nl.{dtype}"})
+
+    def assign(self, dst, function, **arguments):
+        if self.is_beta1 and function not in TAKE_DST:
+            target = dst.text if dst.text.endswith("]") else f"{dst}[...]"
+            self.write(f"{target} = {self.returning(dst.dtype, function, **arguments)}")
+        else:
+            self.do(function, dst=dst, **arguments)
+
+    def compute(self, shape, function, /, dtypes=None, is_new=False, **arguments):
         """Puts a result in a new tile or in part of an old one, perhaps the very place that it was read from."""
         dst = not is_new and self.chance(0.7 if "mask" in arguments else 0.35)
         dst = dst and self.existing(shape, ["sbuf"], dtypes, is_written=True)
@@ -52,14 +61,28 @@ class Movement(Writer):
             self.assign(dst, function, **arguments)
             return dst
         dtype = self.pick(dtypes or (FLOATS if "mask" in arguments else self.dtypes))
-        if self.is_beta1 and self.chance(0.6):
+        if self.is_beta1 and function not in TAKE_DST and not self.addresses and self.chance(0.6):
             tensor = Tensor(self.name("t"), shape, dtype, "sbuf", is_masked="mask" in arguments)
-            self.write(f"{tensor.name} = {self.call(function, **arguments, dtype=f'nl.{dtype}')}")
+            self.write(f"{tensor.name} = {self.returning(dtype, function, **arguments)}")
         else:
             tensor = self.allocate(shape, dtype)
             self.assign(self.whole(tensor), function, **arguments)
         self.scopes[-1].tensors.append(tensor)
         return self.whole(tensor)
+
+    def aside(self, shape, function, dtypes=None, /, **arguments):
+        """Puts a result in a new tile that no later statement picks."""
+        tile = self.compute(shape, function, dtypes, True, **arguments)
+        self.scopes[-1].tensors.pop()
+        return tile
+
+    def publish(self, tile, stem="out"):
+        """Stores to a new result. One named `rounded` is compared loosely, and one named `drawn` not with numpy."""
+        self.store_to(self.output(tile.shape, tile.dtype, stem), tile)
+
+    def fresh(self, shape, dtype, stem="x"):
+        """A tile straight from an input, which no later statement picks."""
+        return self.aside(shape, self.load_name, [dtype], src=self.view(self.input(dtype, stem, shape[0]), shape))
 
     # Moving data
 
@@ -106,34 +129,20 @@ class Movement(Writer):
 
     def indices(self, shape, dtype="int32"):
         """A tile of numbers from 0 to 3."""
-        src = self.view(self.input(dtype, "indices"), shape)
-        tile = self.compute(shape, self.load_name, [dtype], True, src=src)
-        self.scopes[-1].tensors[-1] = tile.tensor._replace(is_writable=False)
+        tile = self.fresh(shape, dtype, "indices")
+        self.scopes[-1].tensors.append(tile.tensor._replace(is_writable=False))
         return tile
-
-    def indirect_load(self, shape):
-        x, rows = self.input(self.pick(self.dtypes)), self.indices((shape[0], 1))
-        column = self.offset(INPUT_SHAPE[1] - shape[1], shape[1])
-        if self.is_beta1:
-            self.compute(shape, "nl.load", [x.dtype], src=f"{x.name}[{rows}, {column} + {self.axes(shape)[1]}]")
-        else:
-            pattern = [[INPUT_SHAPE[1], shape[0]], [1, shape[1]]]
-            self.compute(
-                shape, "nisa.dma_copy", [x.dtype], src=f"{x.name}.ap({pattern}, {column}, vector_offset={rows})"
-            )
-
-    def gather(self, shape):
-        data, indices = self.operand((shape[0], 4)), self.indices(shape, "uint32")
-        function = "nl.gather_flattened" if self.is_beta1 else "nisa.nc_n_gather"
-        self.compute(shape, function, [data.dtype], True, data=data, indices=indices)
 
     def copy(self, shape):
         self.compute(shape, "nisa.tensor_copy", src=self.operand(shape), **self.mask(shape))
 
+    def dma_transpose(self, shape):
+        src = self.in_hbm(shape[::-1], ["float32", "bfloat16"])
+        self.compute(shape, "nisa.dma_transpose", [src.dtype], src=src)
+
     def transpose(self, shape):
         if self.chance(0.3):
-            src = self.in_hbm(shape[::-1], ["float32", "bfloat16"])
-            self.compute(shape, "nisa.dma_transpose", [src.dtype], src=src)
+            self.dma_transpose(shape)
         else:
             data = self.operand(shape[::-1], ["float32", "bfloat16"])
             self.compute(shape, "nisa.nc_transpose", [data.dtype], data=data)
@@ -166,24 +175,11 @@ class Movement(Writer):
                 self.assign(dst, "nisa.tensor_copy", src=self.operand(shape))
         self.keep(tensor)
 
-    def scatter(self, shape):
-        """Writes where a run-time index says."""
-        state = self.scopes[0].tensors[0]
-        width = state.shape[1]
-        if not state.program and shape[1] <= width:
-            src, row = self.operand((1, shape[1]), [state.dtype]), self.indices((1, 1))
-            column = self.offset(width - shape[1], shape[1])
-            dst = f"{state.name}[{row}, {column} + {self.axes(shape)[1]}]"
-            pattern = f"{state.name}.ap({[[width, 1], [1, shape[1]]]}, {column}, scalar_offset={row})"
-            self.store_to(dst if self.is_beta1 else pattern, src)
-            for scope in self.scopes:
-                scope.repeats_writes = True
-
     def add_in_hbm(self, shape):
         place = self.existing(shape, HBM, ["float32"], is_written=True)
         if place and not self.is_beta1:
             srcs = f"[{place}, {self.operand(shape, ['float32'])}]"
-            self.write(self.call("nisa.dma_compute", dst=place, srcs=srcs, reduce_op="nl.add"))
+            self.do("nisa.dma_compute", dst=place, srcs=srcs, reduce_op="nl.add")
 
     def block_for_each_iteration(self, shape):
         """Beta 1's idiom: declared outside a loop, and used only inside."""

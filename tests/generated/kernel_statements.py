@@ -1,10 +1,41 @@
 """Puts a random kernel together from loops, branches and the statements inside them."""
 
-from kernel_arithmetic import Arithmetic
+from kernel_accumulators import Accumulators
+from kernel_collectives import Collectives
+from kernel_effects import Effects
+from kernel_gathering import Gathering
+from kernel_microscaling import Microscaling
+from kernel_programs import Programs
+from kernel_registers import Registers
 from kernel_writer import FLOATS, INPUT_SHAPE, View
 
+# The statements that are rare unless a kernel is asked to feature one. Each always writes the same instructions.
+_IN_BOTH = """activation_chain affine_select barrier copy_from_offset copy_predicated copy_to_offset cumulative
+device_print dma_transpose dropout find_index8 gather local_gather match_replace8 max8 partition_reduce rand
+range_select reciprocal seed select_reduce sequence_bounds shuffle statistics tensor_scalar_reduce"""
+_IN_BETA1 = "atomic_add broadcast custom_op extended_inst loop_reduce reduce_over_programs where"
+_IN_NKI = """activate2 exponential indirect_view matmul_mx moving_collectives nonzero quantize_mx rank_ids
+reducing_collectives registers ring rng scalars sendrecv sendrecv_compute topk variable_lengths"""
+FEATURES = {"beta1": f"{_IN_BOTH} {_IN_BETA1}".split(), "nki": f"{_IN_BOTH} {_IN_NKI}".split()}
+MEETINGS = ("barrier", "reduce_over_programs", "sendrecv", "sendrecv_compute")
 
-class Statements(Arithmetic):
+
+class Statements(Accumulators, Collectives, Effects, Gathering, Microscaling, Programs, Registers):
+    def __init__(self, random, dialect, feature=None):
+        super().__init__(random, dialect, needs_grid=feature in MEETINGS)
+        self.features, self.owed = FEATURES[dialect], feature
+
+    def rare(self, shape):
+        can_meet = self.grid and self.is_certain()
+        getattr(self, self.pick([name for name in self.features if can_meet or name not in MEETINGS]))(shape)
+
+    def feature(self, shape):
+        """Writes the statement that was asked for, once, where it is sure to run."""
+        if self.owed and self.is_certain():
+            name, self.owed = self.owed, None
+            getattr(self, name)(shape)
+            self.show(self.scopes[-1].tensors[-1:])
+
     def for_loop(self, shape):
         with self.loop():
             self.body(shape)
@@ -50,7 +81,8 @@ class Statements(Arithmetic):
             tiles = {"data1": self.load(shape, is_new=True), "data2": self.load(shape, is_new=True)}
             self.assign(tile(i), "nisa.tensor_tensor", **tiles, op=self.operator())
         with self.loop():
-            self.compute(shape, "nisa.activation", op="nl.square", data=tile(self.offset(count - 1, 1)))
+            data = tile(self.offset(count - 1, 1))
+            self.compute(shape, "nisa.activation", op="nl.square", data=data, **self.bias(shape))
             self.body(shape)
 
     def branch(self, shape):
@@ -67,16 +99,13 @@ class Statements(Arithmetic):
             self.body(shape)
 
     def device_loop(self, shape):
-        count, name = self.indices((1, 1)), self.name("step")
-        if not self.is_beta1:
-            self.write(f"{name}_count = nisa.register_alloc()")
-            self.write(f"nisa.register_load(dst={name}_count, src={count})")
+        count, name = self.indices((1, 1)) if self.is_beta1 else self.register(), self.name("step")
         header = f"for {name} in range(nt.scalar({count})):" if self.is_beta1 else f"def {name}(index):"
         with self.block(header, is_certain=False):
             self.in_place(shape)
             self.update_in_hbm(shape)
         if not self.is_beta1:
-            self.write(f"nl.fori_loop(0, {name}_count, {name})")
+            self.write(f"nl.fori_loop(0, {count}, {name})")
 
     def body(self, shape):
         """A few statements, and then stores that let what they did be seen."""
@@ -84,8 +113,8 @@ class Statements(Arithmetic):
         usual = [self.load, self.copy, self.transpose, self.memset, self.activation, self.reduce, self.scan, self.iota]
         usual += [self.tensor_tensor, self.tensor_scalar, self.in_place, self.store, self.update_in_hbm] * 2
         usual += [self.operators, self.add_in_hbm]
-        odd = [self.ragged_load, self.indirect_load, self.scatter, self.gather]
-        odd += [self.bitwise, self.transcendental, self.max8, self.select]
+        odd = [self.ragged_load, self.indirect_load, self.scatter, self.bitwise, self.transcendental]
+        odd += [self.rare] * 6
         if len(self.scopes) < 4 and self.iterations() <= 12 and len(self.lines) < 30:
             usual += (
                 [self.for_loop] * 5
@@ -97,6 +126,7 @@ class Statements(Arithmetic):
         for _ in range(self.pick([1, 1, 2, 2, 3])):
             self.pick(odd if self.rarely(0.3) else usual)(self.shape() if self.chance(0.1) else shape)
         self.show(self.scopes[-1].tensors[-self.pick([1, 1, 2]) :])
+        self.feature(shape)
         if len(self.lines) == start:
             self.write("pass")
 
@@ -119,6 +149,9 @@ class Statements(Arithmetic):
         buffers = list(self.scopes[0].tensors)
         loops = [self.for_loop] * 5 + [self.accumulation] * 2 + [self.stencil, self.two_passes]
         self.pick(loops + [self.ragged_loop] * 2 * self.is_beta1)(shape)
+        if self.owed:
+            self.for_loop(shape)
+        self.feature(shape)
         if self.chance(0.5):
             self.body(shape)
         self.show(

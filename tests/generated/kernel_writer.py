@@ -8,10 +8,13 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-FLOATS = ["float32"] * 10 + ["bfloat16"] * 3 + ["float16", "float8_e4m3", "float8_e5m2"]
+from kernel_addresses import Addresses
+
+FLOATS = ["float32"] * 10 + ["bfloat16"] * 3 + ["float16", "tfloat32", "float8_e4m3", "float8_e4m3fn", "float8_e5m2"]
 INTEGERS = {"int32": 4, "uint32": 4, "int16": 2, "uint16": 2, "int8": 1, "uint8": 1}  # With their sizes.
-DTYPES = [*FLOATS, *INTEGERS]
+DTYPES = [*FLOATS, *INTEGERS, "bool_"]
 INPUT_SHAPE = (16, 48)
+TALL_INPUT_SHAPE = (72, 24)
 
 
 class Variable(NamedTuple):
@@ -51,9 +54,11 @@ class Scope:
 
 
 class Writer:
-    def __init__(self, random, dialect):
+    def __init__(self, random, dialect, needs_grid=False):
         self.random, self.pick, self.is_beta1 = random, random.choice, dialect == "beta1"
-        self.grid = self.pick([(), (), (), (2,), *[(3,), (2, 2)] * self.is_beta1])
+        self.grid = self.pick([(2,)] + [(3,), (2, 2)] * self.is_beta1 + [()] * 3 * (not needs_grid))
+        self.target = "trn1" if self.is_beta1 else "trn3"
+        self.addresses = Addresses(self) if self.chance(0.12) else None
         self.ids = [Variable(f"pid{axis}", size - 1) for axis, size in enumerate(self.grid)]
         self.scopes = [Scope(variables=list(self.ids))]
         self.parameters = {}  # Each name's shape and type.
@@ -90,9 +95,11 @@ class Writer:
 
     # Tensors
 
-    def input(self, dtype, stem="x"):
-        self.parameters[name := f"{stem}_{dtype}"] = INPUT_SHAPE, dtype
-        return Tensor(name, INPUT_SHAPE, dtype, "shared_hbm", is_writable=False)
+    def input(self, dtype, stem="x", rows=1):
+        """An argument of at least so many rows. `kernel_inputs` chooses its values by the stem."""
+        shape = INPUT_SHAPE if rows <= INPUT_SHAPE[0] else TALL_INPUT_SHAPE
+        self.parameters[name := f"{stem}{shape[0]}_{dtype}"] = shape, dtype
+        return Tensor(name, shape, dtype, "shared_hbm", is_writable=False)
 
     def state(self):
         """An argument that the kernel both reads and writes, of which each program has a part."""
@@ -126,7 +133,7 @@ class Writer:
             whole.append(stride + self.rarely(0.1))
             slices.append(f"nl.ds({' + '.join(terms) or 0}, {size})")
         whole = (*(variable.highest + 1 for variable in leading), *whole)
-        if all(scope.is_certain for scope in self.scopes) and self.chance(0.8):
+        if self.is_certain() and self.chance(0.8):
             self.preamble.append(f"    {name} = nl.ndarray({whole}, dtype=nl.{dtype}, buffer=nl.shared_hbm)")
         else:
             self.parameters[name] = whole, dtype
@@ -137,7 +144,8 @@ class Writer:
     def allocate(self, shape, dtype, buffer="sbuf", blocks=0, function="ndarray", **fields):
         tensor = Tensor(self.name("t"), shape, dtype, buffer, blocks, **fields)
         declared = f"({blocks}, nl.par_dim({shape[0]}), {shape[1]})" if blocks else shape
-        self.write(f"{tensor.name} = nl.{function}({declared}, dtype=nl.{dtype}, buffer=nl.{buffer})")
+        place = self.addresses.place(tensor) if self.addresses and "hbm" not in buffer else f"buffer=nl.{buffer}"
+        self.write(f"{tensor.name} = nl.{function}({declared}, dtype=nl.{dtype}, {place})")
         return tensor
 
     def whole(self, tensor, block=None):
@@ -241,6 +249,15 @@ class Writer:
         tests += [f"({f} >= {shift})", f"({p} + {shift} >= {f})", f"~({p} == {f})", f"({f} % 2 == 0)"]
         tests += [f"({self.comparison()})"] * 2 if self.visible("variables") else []
         return {"mask": self.pick([" & ", " & ", " | "]).join(self.random.sample(tests, self.pick([1, 1, 2])))}
+
+    def is_certain(self):
+        """Whether every program gets here, and equally often."""
+        return all(scope.is_certain for scope in self.scopes)
+
+    def keep_order(self):
+        """Has every loop that is open declared as sequential."""
+        for scope in self.scopes:
+            scope.repeats_writes = True
 
     def iterations(self):
         return math.prod(variable.highest + 1 for variable in self.visible("variables"))
