@@ -150,6 +150,13 @@ class DeviceFor(DeviceLoop):
     stop: int | Access
     step: int = 1
 
+    @property
+    def values(self) -> range | None:
+        """None if a register holds a bound."""
+        if isinstance(self.start, Access) or isinstance(self.stop, Access):
+            return None
+        return range(self.start, self.stop, self.step)
+
     def accesses(self) -> Iterator[Access]:
         return (bound for bound in (self.start, self.stop) if isinstance(bound, Access))
 

@@ -17,12 +17,23 @@ import numpy as np
 
 from penguin_ir.affine import ALWAYS, Predicate, Var
 from penguin_ir.dtypes import Array
-from penguin_ir.function import Alloc, Block, Function, If, Loop, Region, Statement
+from penguin_ir.function import Alloc, Block, DeviceFor, Function, If, Loop, Region, Statement, walk
 from penguin_ir.instructions import Instruction
+from penguin_ir.tensor import Tensor
 
 _MOST_SLOTS = 2**22
-# Enough to show what one iteration leaves for the next.
+# For a loop that data ends: enough to show what one iteration leaves for the next.
 _DEVICE_TRIPS = 2
+
+
+class Count(Var):
+    """What a device loop with constant bounds puts in its register."""
+
+    __slots__ = ("register",)
+
+    def __init__(self, register: Tensor, values: range) -> None:
+        super().__init__(register.name, values.start, values.start + (len(values) - 1) * values.step, values.step)
+        self.register = register
 
 
 class Level(NamedTuple):
@@ -73,17 +84,21 @@ class Site:
 
 
 class Timeline:
-    """A kernel too long to unroll is followed for the first `most_trips` iterations of each loop."""
+    """A kernel too long to unroll is followed for the first `most_trips` iterations of each loop.
+
+    Before it comes to that, its device loops are all taken for ones that data ends.
+    """
 
     def __init__(self, function: Function) -> None:
         self.most_trips: int | None = None
+        self._follows_counts = True
         self._grid = [axis.var for axis in function.grid]
-        for bits in range(_MOST_SLOTS.bit_length(), -1, -1):
+        shortened = ((False, 1 << bits) for bits in reversed(range(_MOST_SLOTS.bit_length())))
+        for self._follows_counts, self.most_trips in [(True, None), (False, None), *shortened]:
             stride = self._slots(function.body)
             self.length = stride * math.prod(len(self._values(var)) for var in self._grid)
-            if self.length <= _MOST_SLOTS or not bits:
+            if self.length <= _MOST_SLOTS:
                 break
-            self.most_trips = 1 << (bits - 1)
         self.program_length = stride
         levels: list[Level] = []
         for var in reversed(self._grid):
@@ -119,11 +134,14 @@ class Timeline:
         return var.values[:: 1 if direction > 0 else -1][: self.most_trips]
 
     def _level(self, loop: Statement, offset: int) -> Level:
-        var = loop.axis.var if isinstance(loop, Loop) else Var("", 0, _DEVICE_TRIPS - 1)
-        if isinstance(loop, Loop) and any(loop.accesses()):
-            values = self._values(var, loop.axis.step)[:_DEVICE_TRIPS]
+        if isinstance(loop, Loop):
+            var = loop.axis.var
+            values = self._values(var, loop.axis.step)[: _DEVICE_TRIPS if any(loop.accesses()) else None]
+        elif self._follows_counts and isinstance(loop, DeviceFor) and loop.values is not None and _only_counts(loop):
+            var, values = Count(loop.register, loop.values), loop.values
         else:
-            values = self._values(var, loop.axis.step if isinstance(loop, Loop) else 1)
+            var = Var("", 0, _DEVICE_TRIPS - 1)
+            values = self._values(var)
         # A loop that the device controls reads its bounds in a slot of its own, after the body.
         return Level(var, values, offset, max(1, self._slots(loop.blocks[0]) + any(loop.accesses())))
 
@@ -160,3 +178,9 @@ class Timeline:
                 self.sites.append(Site(statement, levels, offset, own))
                 offset += not isinstance(statement, Alloc)
         return offset
+
+
+def _only_counts(loop: DeviceFor) -> bool:
+    """Whether the body leaves the loop's register as it is."""
+    written = (tile.tensor for op in walk(loop.body) if isinstance(op, Instruction) for tile in op.written())
+    return loop.register not in written

@@ -68,8 +68,8 @@ class Loads:
             self.unbounded.append(loop)
             first = axis.start.bounds()[0]
             return var, range(first, first + 1), ALWAYS
-        if isinstance(loop, DeviceFor) and isinstance(loop.start, int) and isinstance(loop.stop, int):
-            return Var("", 0, 0), range(loop.start, loop.stop, loop.step), ALWAYS
+        if isinstance(loop, DeviceFor) and loop.values is not None:
+            return Var("", 0, 0), loop.values, ALWAYS
         self.unbounded.append(loop)
         return Var("", 0, 0), range(1), ALWAYS
 

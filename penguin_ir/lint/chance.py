@@ -36,7 +36,7 @@ def check(kernel: Unrolled) -> Iterator[Finding]:
 
 
 def _is_in_device_loop(touch: Touch) -> bool:
-    """The timeline follows only two iterations of those, and makes up a variable for one that has none."""
+    """One of which the timeline follows only two iterations. It makes up a variable for one that has none."""
     return any(not var.name or var.high not in values for var, values, *_ in touch.site.levels)
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from penguin_ir import instructions as ir
 from penguin_ir.access import Access, row_major_index
-from penguin_ir.affine import ALWAYS, Predicate, Var, tile_index
-from penguin_ir.analysis.timeline import Site, Timeline
+from penguin_ir.affine import ALWAYS, Expr, Predicate, Var, tile_index
+from penguin_ir.analysis.timeline import Count, Site, Timeline
 from penguin_ir.function import Function, Loop, walk
 from penguin_ir.instructions import Instruction, Layout, Operand
 from penguin_ir.instructions.microscaling import BLOCK_PARTITIONS
@@ -95,9 +95,24 @@ def touches_of(site: Site) -> Iterator[Touch]:
         mask, is_exact = _mask(op, operand, access)
         used = _used_part(op, operand.name, access)
         is_certain = is_exact and not may_skip and operand.name not in _PARTLY_USED.get(type(op), ())
-        yield Touch(site, operand.name, access, mask if used is ALWAYS else mask & used, operand.is_written, is_certain)
+        placed = access if may_skip else _at_count(access, site)
+        yield Touch(site, operand.name, placed, mask if used is ALWAYS else mask & used, operand.is_written, is_certain)
         for _, indices in access.indirect:
             yield Touch(site, "index", indices, mask, False, is_exact)
+
+
+def _at_count(access: Access, site: Site) -> Access:
+    """An offset that is a device loop's own count is known without values."""
+    if len(access.indirect) != 1:
+        return access
+    ((dim, offset),) = access.indirect
+    for var, *_ in site.levels:
+        # A negative offset is out of bounds, whatever it is added to.
+        if isinstance(var, Count) and var.register is offset.tensor and var.low >= 0:
+            moved = access.index[dim] + Expr.of(var) * access.indirect_stride
+            index = (*access.index[:dim], moved, *access.index[dim + 1 :])
+            return access._replace(index=index, indirect=(), indirect_stride=0)
+    return access
 
 
 def _mask(op: Instruction, operand: Operand, access: Access) -> tuple[Predicate, bool]:

@@ -614,6 +614,61 @@ CASES = {
         nisa.dma_copy(out, nl.add(a, b))
         """,
     ),
+    "a device loop with constant bounds stops short": Twins(
+        "nki",
+        "error[unwritten-output]",
+        "nothing writes `out[3, 0]`",
+        """
+        def copy_row(i):
+            nisa.dma_copy(out.ap([[8, 1], [1, 8]], scalar_offset=i), x[0:1])  # here
+        nl.fori_loop(0, <<3|4>>, copy_row)
+        """,
+        shape=(4, 8),
+    ),
+    "a device loop steps over rows": Twins(
+        "nki",
+        "error[unwritten-output]",
+        "nothing writes `out[2, 0]`",
+        """
+        for i in nl.dynamic_range(0, 6, <<3|2>>):
+            nisa.dma_copy(out.ap([[8, 2], [1, 8]], scalar_offset=i), x[0:2])  # here
+        """,
+        shape=(6, 8),
+    ),
+    "a device loop with constant bounds runs past the end": Twins(
+        "nki",
+        "error[tensor-access-out-of-bound]",
+        "when i = 4",
+        """
+        def copy_row(i):
+            nisa.dma_copy(out.ap([[8, 1], [1, 8]], scalar_offset=i), x[0:1])  # here
+        nl.fori_loop(0, <<5|4>>, copy_row)
+        """,
+        shape=(4, 8),
+    ),
+    "a device loop sets its own counter": Twins(
+        "nki",
+        "error[tensor-access-out-of-bound]",
+        "when i = 1",
+        """
+        def copy_all(i):
+            <<pass|nisa.register_move(i, 0)>>
+            nisa.dma_copy(out.ap([[8, 4], [1, 8]], scalar_offset=i), x)  # here
+        nl.fori_loop(0, 2, copy_all)
+        """,
+        shape=(4, 8),
+    ),
+    "a short device loop computes its offsets": Twins(
+        "nki",
+        "warning[unwritten-output]",
+        "at most 192 of the 256 bytes",
+        """
+        def copy_rows(i):
+            nisa.dma_copy(out.ap([[8, 2], [1, 8]], scalar_offset=2 * i), x[0:2])  # here
+        nl.fori_loop(0, <<3|4>>, copy_rows)
+        """,
+        shape=(8, 8),
+    ),
     "an address is free once its value is used": Twins(
         "nki",
         "error[placement-overlap]",
