@@ -220,6 +220,9 @@ class Function:
     def results(self) -> list[Access]:
         return list(_leaves(self.result))
 
+    def returned_tensors(self) -> set[Tensor]:
+        return {access.tensor for access in self.results()}
+
     def __repr__(self) -> str:
         return f"<Function {self.name}({', '.join(map(repr, self.parameters))})>"
 

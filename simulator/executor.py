@@ -57,7 +57,7 @@ class Executor:
         self.storage = Storage(function, uses, options)
         self.batching = Batching(function.body, uses) if options.fast else None
         self.batch: tuple[Axis, ...] = ()  # While planning: the batched loops around the statement.
-        self.returned = {access.tensor for access in function.results()}
+        self.returned = function.returned_tensors()
         self.shared = dict(inputs)
         self.done = 0
         self.total = 0

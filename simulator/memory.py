@@ -30,7 +30,7 @@ class Storage:
         self._uses = uses
         self._grid = [axis.var for axis in function.grid]
         self.is_fast = options.fast
-        self._external = {*function.parameters, *(access.tensor for access in function.results())}
+        self._external = {*function.parameters, *function.returned_tensors()}
         # Others read these, or read their bits, so even without `precise_fp` they hold their own type.
         viewed = (t for t, own in uses.of.items() if any(use.access.dtype is not t.dtype for use in own))
         self._exact = set() if options.precise_fp else {*self._external, *viewed}

@@ -16,7 +16,7 @@ from penguin_ir.passes.rewrite import map_blocks
 
 def write_directly(function: Function, is_pure: Callable[[Statement], bool]) -> Function:
     """The result computes the same, but breaks the device's rules: it is for a simulator."""
-    uses, returned = Uses(function.body), {access.tensor for access in function.results()}
+    uses, returned = Uses(function.body), function.returned_tensors()
     dropped: set[Statement] = set()
 
     def merged(op: Statement, store: Statement) -> Statement | None:

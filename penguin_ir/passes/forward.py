@@ -39,7 +39,7 @@ class _Forwarder:
         self.uses = Uses(function.body)
         self.unchanging = {*unchanging, *(t for t in self.uses.allocations if t.constant is not None)}
         self.unchanging -= {t for t in self.unchanging if any(use.is_write for use in self.uses.of[t])}
-        self.returned = {access.tensor for access in function.results()}
+        self.returned = function.returned_tensors()
         self.can_read = can_read
         self.sources: dict[Statement, dict[Access, Access]] = {}
         self.dropped: set[Statement] = set()

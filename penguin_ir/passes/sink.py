@@ -19,7 +19,7 @@ from penguin_ir.tensor import Tensor
 def sink_allocations(function: Function) -> Function:
     if not any(isinstance(s, Alloc) and s.tensor.par_dim for s in walk(function.body)):
         return function
-    returned = {access.tensor for access in function.results()}
+    returned = function.returned_tensors()
     return dataclasses.replace(function, body=_sink_block(function.body, returned))
 
 

@@ -35,6 +35,14 @@ def kernel_from(body, parameters="x"):
     return nki.jit(namespace["kernel"])
 
 
+def returning(body, shape="x.shape", dtype="np.float32", parameters="x"):
+    """A kernel whose body fills `out`."""
+    lines = [line.removeprefix(" " * 8) for line in body.strip("\n").splitlines()]
+    return kernel_from(
+        "\n".join(["", f"out = nl.ndarray({shape}, {dtype}, buffer=nl.shared_hbm)", *lines, "return out"]), parameters
+    )
+
+
 def draft_of(function):
     return print_draft(draft_for_nki(function)).text
 

@@ -4,20 +4,12 @@ import neuronxcc.nki.language as nl
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from porting_support import kernel_from, run_ported, sound_port, values
+from porting_support import kernel_from, returning, run_ported, sound_port, values
 
 import nki_roundtrip as rt
 from nki_roundtrip.api import port
 from penguin_ir import Alloc, Loop, Memory, walk
 from penguin_ir import instructions as ir
-
-
-def returning(body, shape="x.shape", dtype="np.float32", parameters="x"):
-    """A kernel whose body fills `out`."""
-    lines = [line.removeprefix(" " * 8) for line in body.strip("\n").splitlines()]
-    return kernel_from(
-        "\n".join(["", f"out = nl.ndarray({shape}, {dtype}, buffer=nl.shared_hbm)", *lines, "return out"]), parameters
-    )
 
 
 @pytest.mark.parametrize("shape", [(19, 23), (16, 23), (9, 24), (3, 5), (17, 1)])

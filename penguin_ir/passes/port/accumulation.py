@@ -57,8 +57,8 @@ def start_loop_reductions(function: Function) -> Function:
     return dataclasses.replace(function, body=_replaced(function.body, new))
 
 
-def explicit_accumulation(body: Block) -> Block:
-    uses = Uses(body)
+def explicit_accumulation(function: Function) -> Function:
+    uses, returned = Uses(function.body), function.returned_tensors()
     new: dict[Statement, Block] = {}
     for tensor, (alloc, path) in uses.allocations.items():
         sums = {use.statement: use for use in uses.of[tensor] if use.is_write and _adds(use.statement)}
@@ -67,11 +67,11 @@ def explicit_accumulation(body: Block) -> Block:
         try:
             history = _History(Use(alloc, Access.whole(tensor), True, path), uses.of[tensor])
             new |= {op: _accumulating(op, history.condition(use)) for op, use in sums.items()}
-            new[alloc] = [alloc if history.reads_fill else changed(alloc, fill=None)]
+            new[alloc] = [alloc if history.reads_fill or tensor in returned else changed(alloc, fill=None)]
         except _NoPattern:
             new |= {op: _added_outside(op) for op in sums}
             new[alloc] = [changed(alloc, fill=alloc.fill or 0)]
-    return _replaced(body, new)
+    return dataclasses.replace(function, body=_replaced(function.body, new))
 
 
 def _adds(statement: Statement) -> bool:

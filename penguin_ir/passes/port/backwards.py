@@ -52,7 +52,7 @@ def draft_for_beta1(function: Function) -> Function:
 
 def _as_in_beta1(op: Instruction, place: Place) -> Block | None:
     if isinstance(op, ir.CoreBarrierOp):
-        return [ir.SyncProgramOp()]
+        return [ir.SyncProgramOp()] if len(set(op.cores)) > 1 else []
     if isinstance(op, ir.SyncProgramOp):
         return None
     if Dialect.beta1 not in op.dialects:
@@ -68,6 +68,9 @@ def _as_in_beta1(op: Instruction, place: Place) -> Block | None:
         if access.indirect and access.dims[-1] % access.indirect_stride:
             problem = f"Beta 1 indexes by dimension, and none of `{access.tensor.name}` has this offset's stride"
             raise cannot_port(op, problem, _FIX)
+        if access.indirect and op.skips and _is_indexed_on_an_inner_axis(access):
+            problem = f"Beta 1 would skip an index that only leaves an inner axis of `{access.tensor.name}`"
+            raise cannot_port(op, problem, "index the first axis at run time, or do without oob_mode.skip")
     if isinstance(op, ir.TensorScalarPtrOp) and op.is_tensor_scalar_addr:
         raise cannot_port(op, "Beta 1 would compute these integers in float32", "pass engine=nisa.engine.vector")
     if isinstance(op, ir.MatMulOp) and isinstance(op.accumulate, Predicate):
@@ -82,6 +85,11 @@ def _as_in_beta1(op: Instruction, place: Place) -> Block | None:
     if isinstance(op, ir.DMACopyOp | ir.DMATransposeCopy) and op.priority is not None:
         return [changed(op, priority=None)]
     return None
+
+
+def _is_indexed_on_an_inner_axis(access: Access) -> bool:
+    spread = _by_dimension(access, access.tensor)
+    return any(math.prod(spread.dims[access.tensor.par_dim : dim]) > 1 for dim, _ in spread.indirect)
 
 
 def _is_new(dtype: DType) -> bool:

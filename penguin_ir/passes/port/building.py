@@ -171,12 +171,10 @@ def counted_loop(name: str, count: int) -> Loop:
 
 def looped(op: Instruction, axis: int) -> Block:
     """One instruction for each position along an axis. It is slow, and the last resort."""
-    block, (dst, *_) = Block(), op.written()
+    block, (result, dst) = Block(), next(op.tiles(op.outputs))
 
-    def unwritten(access: Access) -> Access:
+    def saved(access: Access) -> Access:
         """An instruction reads everything before it writes, and so must the loop."""
-        if access.tensor is not dst.tensor or access == dst:
-            return access
         if not access.tensor.memory.on_chip:
             problem = f"`{dst.tensor.name}` is copied within itself, and today that takes several steps"
             raise cannot_port(op, problem, "load it into a tile, then store that")
@@ -184,7 +182,11 @@ def looped(op: Instruction, axis: int) -> Block:
         block.extend(there)
         return moved
 
-    op = map_accesses(op, unwritten)
+    op = map_accesses(op, lambda access: saved(access) if access.tensor is dst.tensor and access != dst else access)
+    # An input may be `dst` itself only if each element is read by the step that writes it.
+    for operand, access in list(op.tiles(op.inputs)):
+        if access == dst and op.axis_map(operand, access) != op.axis_map(result, dst):
+            op = changed(op, **{operand.name: saved(access)})
     loop = counted_loop("column" if axis else "row", op.domain[axis])
     loop.body.append(narrowed(op, axis, Expr.of(loop.axis.var), 1))
     return [*block, loop]

@@ -64,6 +64,9 @@ def _counted_loop(loop: Loop, stop: Access) -> Block:
         start = flat.index[-1] - Expr.of(axis.var) * stride
         if stride < 1 or access.indirect or axis.var in start.variables():
             raise _only_offsets(loop, axis.var)
+        if axis.var.low < 0:
+            problem = f"`{axis.var.name}` starts below zero, and today an offset cannot be negative"
+            raise cannot_port(loop, problem, "count from 0, and move the indices to match")
         counts = Access(counter.tensor, dtypes.int32, (1,), (ZERO,), access.shape)
         listed = access.tensor.par_dim
         return flat._replace(index=(*flat.index[:-1], start), indirect=((listed, counts),), indirect_stride=stride)

@@ -10,10 +10,10 @@ from penguin_ir import dtypes
 from penguin_ir import instructions as ir
 from penguin_ir.access import Access
 from penguin_ir.affine import ZERO, Expr, Predicate, Var
-from penguin_ir.enums import BITVEC_OPS, AxisType, Memory
-from penguin_ir.function import Alloc, Axis, Block, Function, GridAxis, If, Loop, Statement, walk
+from penguin_ir.enums import BITVEC_OPS, AxisType, Engine, Memory
+from penguin_ir.function import Alloc, Axis, Block, Function, GridAxis, If, Loop, Region, Statement, walk
 from penguin_ir.passes.port.blocks import replace_tensors
-from penguin_ir.passes.port.building import cannot_port, control_variables
+from penguin_ir.passes.port.building import cannot_port, changed, control_variables
 from penguin_ir.passes.port.structure import is_device_loop
 from penguin_ir.passes.rewrite import map_blocks
 from penguin_ir.tensor import Tensor
@@ -22,6 +22,7 @@ _BARRIERS = ir.SyncProgramOp, ir.AllReduceOp
 
 
 def grid_to_loops(function: Function) -> Function:
+    _check_constants(function.body)
     function = _with_shared_results(function)
     shared: Block = [s for s in walk(function.body) if _is_shared(s)]
     body = _without_shared(function.body)
@@ -32,10 +33,18 @@ def grid_to_loops(function: Function) -> Function:
     if sharded and sharded.size == 2:
         core = GridAxis(sharded.var, core.factors)
     if any(isinstance(statement, _BARRIERS) for statement in walk(body)):
-        return _in_phases(dataclasses.replace(function, body=body), shared, core)
+        return _in_phases(dataclasses.replace(function, body=_allocating_outside_regions(body)), shared, core)
     for axis in reversed(function.grid):
         body = _on_own_core(axis, core.var, body) if axis is sharded else _over([axis], body)
     return dataclasses.replace(function, grid=(core,), body=shared + body)
+
+
+def _check_constants(body: Block) -> None:
+    """Each run of its allocation gives a Beta 1 program a fresh copy. Today there is one, for all."""
+    for op in walk(body):
+        for tile in op.written() if isinstance(op, ir.Instruction) else ():
+            if tile.tensor.constant is not None:
+                raise cannot_port(op, f"the constant `{tile.tensor.name}` is written", "write to a copy of it")
 
 
 def _with_shared_results(function: Function) -> Function:
@@ -78,6 +87,30 @@ def _on_own_core(axis: GridAxis, core: Var, body: Block) -> Block:
     return _over([axis], [If(Predicate.of(Expr.of(axis.var) // run % 2 - own, is_equality=True), body, [])])
 
 
+def _allocating_outside_regions(block: Block) -> Block:
+    """A region's tensors outlive it, and so may cross a barrier that comes after it."""
+    done: Block = []
+    for statement in block:
+        statement = map_blocks(statement, _allocating_outside_regions)
+        if isinstance(statement, Region):
+            done += [s for s in statement.body if isinstance(s, Alloc)]
+            statement = changed(statement, body=[s for s in statement.body if not isinstance(s, Alloc)])
+        done.append(statement)
+    return done
+
+
+def _in_turn(grid: Sequence[GridAxis], phase: Block) -> Block:
+    """Programs that take turns share the engines' accumulators, so no sum in those can cross a barrier."""
+    started: set[Engine] = set()
+    for op in walk(phase) if any(axis.size > 1 for axis in grid) else ():
+        if isinstance(op, ir.Instruction) and op.uses_accumulators:
+            if op.reads_accumulators and op.engines[0] not in started:
+                problem = "programs now run in turn, and cannot keep a sum in an engine's accumulators over a barrier"
+                raise cannot_port(op, problem, "read it out with reduce_res before the barrier, and start a new one")
+            started.add(op.engines[0])
+    return _over(grid, phase)
+
+
 def _in_phases(function: Function, shared: Block, core: GridAxis) -> Function:
     """Runs every program up to a barrier, then every program up to the next. A tile that crosses one is per program."""
     grid, program_ids = function.grid, {axis.var for axis in function.grid}
@@ -103,8 +136,8 @@ def _in_phases(function: Function, shared: Block, core: GridAxis) -> Function:
                 total, fold, share = _all_reduce(statement, grid)
                 made.append(total)
                 before, phase = [*before, fold], [share]
-            made += _over(grid, before) + [map_blocks(statement, phased)] * bool(statement.block_names)
-        return made + _over(grid, phase)
+            made += _in_turn(grid, before) + [map_blocks(statement, phased)] * bool(statement.block_names)
+        return made + _in_turn(grid, phase)
 
     function = dataclasses.replace(function, grid=(core,), body=shared + phased(function.body))
     return replace_tensors(function, per_program, lambda access, new: _own(access, new, grid))

@@ -90,10 +90,13 @@ def sum_by_dma(op: Instruction, place: Place) -> Block | None:
     if not op.dst.indirect:
         return [ir.DMAComputeOp(dst=op.dst, srcs=(op.dst, op.src), reduce_op=op.dst_rmw_op, oob_mode=op.oob_mode)]
     (first, held), (second, added) = scratch(op.dst, "row", shape=op.domain), scratch(op.src, "row")
+    load = ir.DMACopyOp(dst=added, src=op.src)
+    if op.src.indirect:  # It may be skipped too, and must then add nothing.
+        second, load = changed(second, fill=0), changed(load, oob_mode=op.oob_mode)
     return [
         *(changed(first, fill=0) if op.skips else first, second),
         changed(op, dst=held, src=op.dst, dst_rmw_op=None),
-        ir.DMACopyOp(dst=added, src=op.src),
+        load,
         ir.TensorTensorOp(dst=held, data1=held, data2=added, op=op.dst_rmw_op, engine=Engine.vector),
         changed(op, src=held, dst_rmw_op=None),
     ]

@@ -10,7 +10,6 @@ import numpy as np
 
 from penguin_ir import instructions as ir
 from penguin_ir.affine import ALWAYS, NEVER, Constraint, Expr, Predicate, TileAxis
-from penguin_ir.enums import ReduceCmd
 from penguin_ir.function import Block, If
 from penguin_ir.instructions import Instruction
 from penguin_ir.passes.port.building import (
@@ -98,7 +97,7 @@ def _by_cases(op: Instruction, constraint: Constraint, place: Place) -> Block | 
 
 
 def _may_start(op: Instruction, partitions: range, place: Place) -> bool:
-    if partitions.start and place.carries_sums and getattr(op, "reduce_cmd", ReduceCmd.idle) is not ReduceCmd.idle:
+    if partitions.start and place.carries_sums and op.uses_accumulators:
         return False  # A slice would use the accumulators of other partitions.
     return is_dma(op) or partitions.start % partition_group(len(partitions)) == 0 or not can_predicate(op, place)
 

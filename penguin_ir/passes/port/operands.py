@@ -29,8 +29,10 @@ _SBUF_ONLY = (
 
 def narrow_transposes(function: Function) -> Function:
     """A transpose must now keep its type. A float32 tile that only transposes write can take that type as it is."""
-    uses, new = Uses(function.body), {}
+    uses, returned, new = Uses(function.body), function.returned_tensors(), {}
     for tensor, (alloc, _) in uses.allocations.items():
+        if tensor in returned:
+            continue
         types = {_transposed_type(use.statement, function.target) for use in uses.of[tensor] if use.is_write}
         is_widened = all(use.is_write or _widens(use.statement, use.access) for use in uses.of[tensor])
         is_plain = alloc.fill is None and all(use.access.dtype is dtypes.float32 for use in uses.of[tensor])

@@ -13,6 +13,8 @@ from penguin_ir.passes.port.building import Place, cannot_port, changed, copy, s
 from penguin_ir.passes.port.predication import constant_tile, flag_tile, is_linear
 from penguin_ir.tensor import Tensor
 
+_WORDS = dtypes.int32, dtypes.uint32
+
 
 def is_composed(op: Instruction) -> bool:
     """Whether it is left to a function of `nki.language`, which makes it of several instructions."""
@@ -89,12 +91,19 @@ def _require_table(op: Instruction, exprs: list[Expr]) -> None:
 
 def keep_float_arithmetic(op: Instruction, place: Place) -> Block | None:
     """Left to choose an engine, today's `tensor_scalar` would compute some integers exactly, and not in float32."""
-    is_integer = isinstance(op, ir.TensorScalarPtrOp) and op.data.dtype in (dtypes.int32, dtypes.uint32)
-    if not (isinstance(op, ir.TensorScalarPtrOp) and is_integer) or op.is_scalar_tensor_tensor:
+    if not isinstance(op, ir.TensorScalarPtrOp) or op.is_scalar_tensor_tensor or op.data.dtype not in _WORDS:
         return None
     is_address = op.op0 in (ALUOpcode.multiply, ALUOpcode.subtract) and isinstance(op.operand0, int | Expr)
     is_open = op.engine is Engine.unknown and not op.dst.dtype.is_float
     return [changed(op, engine=Engine.vector)] if is_address and is_open else None
+
+
+def keep_rounding_in_psum(op: Instruction, place: Place) -> Block | None:
+    """Integers in PSUM go through float32, and must still once another rule has moved them to SBUF."""
+    if not isinstance(op, ir.TensorTensorOp) or op.is_integer_arithmetic or op.data1.dtype not in _WORDS:
+        return None
+    in_sbuf = {operand.name: scratch(tile, "sbuf")[1] for operand, tile in op.tiles(op.operands)}
+    return [changed(op, engine=Engine.vector)] if changed(op, **in_sbuf).is_integer_arithmetic else None
 
 
 RULES = (

@@ -61,7 +61,7 @@ def identity(op: ALUOpcode, dtype: DType) -> Number:
 
 
 def _is_pointwise(op: Instruction) -> bool:
-    return isinstance(op, _POINTWISE) and getattr(op, "reduce_cmd", ReduceCmd.idle) is ReduceCmd.idle
+    return isinstance(op, _POINTWISE) and not op.uses_accumulators
 
 
 def can_predicate(op: Instruction, place: Place) -> bool:
@@ -74,9 +74,8 @@ def can_predicate(op: Instruction, place: Place) -> bool:
     except OutOfBoundsError:
         return False
     is_reduction = isinstance(op, _REDUCTIONS) and op.op is not ALUOpcode.subtract
-    return (_is_pointwise(op) or is_reduction or (_reduces_afresh(op) and not place.carries_sums)) and _can_flag(
-        op.mask
-    )
+    has_own_sum = _reduces_afresh(op) and not place.carries_sums
+    return (_is_pointwise(op) or is_reduction or has_own_sum) and _can_flag(op.mask)
 
 
 def _reduces_afresh(op: Instruction) -> bool:
@@ -95,12 +94,12 @@ def predicated(op: Instruction, place: Place) -> Block:
             raise cannot_port(op, problem, "select the operands first, with nisa.affine_select")
         axes = sorted(axis.position for axis in op.mask.tile_axes())
         return looped(op, axes[0] if isinstance(op, ir.DMACopyOp) else axes[-1])
-    block, flags = flag_tile(op.mask, op.written()[0], op.domain)
-    if isinstance(op, _REDUCTIONS):
-        return block + _reduction(op, flags)
     if isinstance(op, _WithReduction) and _reduces_afresh(op):
         return _result_then_reduction(op)
     dst = op.written()[0]
+    block, flags = flag_tile(op.mask, dst, op.domain)
+    if isinstance(op, _REDUCTIONS):
+        return block + _reduction(op, flags)
     if isinstance(op, ir.TransposeOp):
         block, flags = flag_tile(op.mask_of(op.outputs[0], dst), dst, dst.shape)
     if isinstance(op, ir.TensorCopyOp) and op.src.dtype is dst.dtype:

@@ -166,7 +166,7 @@ def _piecewise(op: Instruction, operand: Operand, access: Access, axis: int | No
     if isinstance(op, ir.DMATransposeCopy) and access.indirect:
         raise cannot_port(op, f"no strides describe this view of `{access.tensor.name}`", "gather it, then transpose")
     if not isinstance(op, _COPIES):
-        return staged(op, operand.name, "view")
+        return staged(op, operand.name, "view", memory=op.result_memory() if operand.is_written else Memory.sbuf)
     if isinstance(op, ir.DMACopyOp) and axis is not None:
         # A DMA's operands need only have equally many elements, and its domain is the source's shape.
         return looped(changed(op, src=op.src.reshape(access.shape)), axis)
