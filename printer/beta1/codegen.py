@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import dataclasses
 from typing import Any
-
-import numpy as np
 
 from penguin_ir import (
     Access,
@@ -17,19 +14,17 @@ from penguin_ir import (
     If,
     Instruction,
     Loop,
-    Memory,
     Region,
     Statement,
     Tensor,
 )
 from penguin_ir.affine import ALWAYS
-from penguin_ir.dtypes import FLOAT32_MIN, tfloat32
+from penguin_ir.dtypes import FLOAT32_MIN
 from penguin_ir.function import Directive, Hints
-from penguin_ir.tensor import ListedPlacement, ModuloPlacement
 from printer import literals
 from printer.beta1 import spelling
+from printer.beta1.allocations import Allocations
 from printer.beta1.emitters import Emitted, assignment_operator, emit
-from printer.beta1.placement import address_expression
 from printer.beta1.subscripts import Subscripts
 from printer.codegen import NkiCodegen
 from printer.literals import Call
@@ -44,8 +39,7 @@ class Beta1Codegen(NkiCodegen):
     def __init__(self, function: Function) -> None:
         super().__init__(function)
         self.subscripts = Subscripts(self)
-        self._constants: list[str] = []
-        self._allocators: list[str] = []
+        self.allocations = Allocations(self)
 
     def codegen_module(self) -> str:
         function = self.function
@@ -56,13 +50,12 @@ class Beta1Codegen(NkiCodegen):
             for position, axis in enumerate(function.grid):
                 self.write_line(f"{self.declare(axis.var)} = nl.program_id({position})")
             self.codegen_block(function.body)
-            if function.result is not None:
-                self.write_line(f"return {self._result(function.result)}")
+            self.codegen_return()
         self.codegen_imports()
-        if self._constants:
+        if self.allocations.constants:
             self.write_line()
-        self.lines += self._constants + self._allocators
-        self._write_gap()
+        self.lines += self.allocations.constants + self.allocations.allocators
+        self.write_gap()
         for directive in function.directives:
             if directive.name != "jit":
                 self.write_line(f"@{self.value(directive).removesuffix('()')}")
@@ -79,53 +72,38 @@ class Beta1Codegen(NkiCodegen):
         for line in spelling.IMPORTS:
             self.write_line(line)
 
-    def _write_gap(self) -> None:
-        self.write_line()
-        self.write_line()
-
     def _annotation(self, tensor: Tensor) -> str:
         kind = "mutable_tensor" if tensor.mutable else "tensor"
         return f"nt.{kind}[{list(tensor.shape)}, {self.dtype(tensor.dtype)}]"
 
-    def _result(self, result: Any) -> str:
-        text = self.value(result)
-        return text[1:-1] if type(result) is tuple and len(result) > 1 else text
-
     def _codegen_launch(self, name: str) -> None:
         function = self.function
         options = [pair for directive in function.directives if directive.name == "jit" for pair in directive.arguments]
-        kernel = str(Call("nki.jit", [name], self._hints((("platform_target", function.target.name), *options))))
+        kernel = str(Call("nki.jit", [name], self.keywords((("platform_target", function.target.name), *options))))
         if function.grid:
             kernel += literals.list_of(map(_grid_axis, function.grid))
-        self._write_gap()
+        self.write_gap()
         self.write_line('if __name__ == "__main__":')
         with self.indented():
             for tensor in function.parameters:
                 zeros = Call("np.zeros", [literals.tuple_of(tensor.shape)], {"dtype": self.dtype(tensor.dtype)})
                 self.write_line(f"{self.name_of[tensor]} = {zeros}")
-            self.write_line(
-                str(
-                    Call(
-                        "nki.simulate_kernel",
-                        [kernel, *map(self.name_of.__getitem__, function.parameters)],
-                        {},
-                    )
-                )
-            )
+            arguments = [self.name_of[tensor] for tensor in function.parameters]
+            self.write_line(str(Call("nki.simulate_kernel", [kernel, *arguments], {})))
 
     def value(self, value: Any) -> str:
         if isinstance(value, Directive):
-            return str(Call(f"nki.compiler.{value.name}", [], self._hints(value.arguments)))
+            return str(Call(f"nki.compiler.{value.name}", [], self.keywords(value.arguments)))
         return "nl.fp32.min" if type(value) is float and value == FLOAT32_MIN else super().value(value)
 
-    def _hints(self, hints: Hints) -> dict[str, str]:
+    def keywords(self, hints: Hints) -> dict[str, str]:
         return {name: self.value(value) for name, value in hints}
 
     def tile(self, access: Access) -> str:
         return self.subscripts.tile(access)
 
     def loop_iterator(self, loop: Loop) -> Call:
-        return Call(spelling.LOOP_ITERATORS[loop.axis.type], self.range_arguments(loop), self._hints(loop.hints))
+        return Call(spelling.LOOP_ITERATORS[loop.axis.type], self.range_arguments(loop), self.keywords(loop.hints))
 
     def run_time_bound(self, access: Access) -> str:
         return f"nt.scalar({self.tile(access)})"
@@ -144,7 +122,7 @@ class Beta1Codegen(NkiCodegen):
         if isinstance(statement, Instruction):
             self._codegen_instruction(statement)
         elif isinstance(statement, Alloc):
-            self.write_line(f"{self.declare(statement.tensor)} = {self._allocation(statement)}")
+            self.write_line(f"{self.declare(statement.tensor)} = {self.allocations.call(statement)}")
         elif isinstance(statement, Loop):
             self.codegen_loop(statement)
         elif isinstance(statement, If):
@@ -198,57 +176,8 @@ class Beta1Codegen(NkiCodegen):
             mask = self.subscripts.indices(instruction.mask, len(instruction.domain))
         if mask:
             emitted.call.keywords["mask"] = mask
-        emitted.call.keywords.update(self._hints(instruction.hints))
+        emitted.call.keywords.update(self.keywords(instruction.hints))
         return str(emitted.call)
-
-    def _allocation(self, alloc: Alloc) -> Call:
-        tensor = alloc.tensor
-        if tensor.constant is not None:
-            return self._constant(tensor)
-        dims = [f"par_dim({size})" if dim == tensor.par_dim > 0 else str(size) for dim, size in enumerate(tensor.shape)]
-        creator = {"None": "ndarray", "0": "zeros", "1": "ones"}.get(repr(alloc.fill), "full")
-        call = Call(f"nl.{creator}", [literals.tuple_of(dims)], {"dtype": self.dtype(tensor.dtype)})
-        if creator == "full":
-            call.positional.append(self.value(alloc.fill))
-        if tensor.placement is not None:
-            call.keywords["buffer"] = str(self._placement(tensor))
-        elif tensor.memory is not Memory.sbuf:
-            call.keywords["buffer"] = self.value(tensor.memory)
-        if tensor.label:
-            call.keywords["name"] = self.value(tensor.label)
-        call.keywords.update(self._hints(alloc.hints))
-        return call
-
-    def _constant(self, tensor: Tensor) -> Call:
-        values, dtype = tensor.constant, self.dtype(tensor.dtype)
-        assert values is not None
-        side = len(values)
-        if values.shape == (side, side) and values.tobytes() == np.identity(side, values.dtype).tobytes():
-            return Call("nl.shared_identity_matrix", [str(side)], {"dtype": dtype})
-        name = self.names.for_printer(f"{self.name_of[tensor].upper()}_VALUES")
-        with self.aside(self._constants, depth=0):
-            host_dtype = "np.float32" if tensor.dtype is tfloat32 else dtype
-            self.write_line(f"{name} = {literals.array(values, tensor.dtype, host_dtype)}")
-        return Call("nl.shared_constant", [name], {"dtype": dtype})
-
-    def _placement(self, tensor: Tensor) -> Call:
-        placement, allocator = tensor.placement, f"nki.compiler.{tensor.memory.name}"
-        assert isinstance(placement, ModuloPlacement | ListedPlacement)
-        if isinstance(placement, ModuloPlacement):
-            required = "base_bank" if tensor.memory is Memory.psum else "base_addr"
-            values = ((field.name, getattr(placement, field.name)) for field in dataclasses.fields(placement))
-            return Call(
-                f"{allocator}.mod_alloc",
-                [],
-                self._hints(tuple((n, v) for n, v in values if v or n == required)),
-            )
-        name = self.names.for_printer(f"{self.name_of[tensor]}_address")
-        with self.aside(self._allocators, depth=0):
-            self._write_gap()
-            self.write_line(f"def {name}(idx, pdim_size, fdim_size):")
-            with self.indented():
-                self.write_line(f"return {address_expression(placement, tensor.shape[: tensor.par_dim])}")
-        return Call(f"{allocator}.alloc", [name], {})
 
 
 def _is_natural_result(alloc: Alloc, instruction: Instruction) -> bool:
