@@ -14,6 +14,7 @@ from penguin_ir.function import Number
 from printer.literals import shortest_float
 
 E = TypeVar("E", bound=Enum)
+F = TypeVar("F")
 
 _OPERATOR_SPELLINGS = {
     "max": "maximum",
@@ -45,6 +46,19 @@ def number(value: Any, parameter: str) -> Number:
     if not isinstance(value, int):
         raise KernelTypeError("not-a-number", f"{parameter} must be a number, and is {value!r}", "pass a Python number")
     return value if isinstance(value, bool) else int(value)
+
+
+def integer(value: Any, parameter: str) -> int:
+    found = number(value, parameter)
+    if isinstance(found, float):
+        raise KernelTypeError("not-a-number", f"{parameter} must be an integer, and is {found}", "use `//` to divide")
+    return int(found)
+
+
+def named(function: F, name: str) -> F:
+    """Names a generated function, which is how `operator` knows it."""
+    function.__name__ = function.__qualname__ = name  # type: ignore[attr-defined]
+    return function
 
 
 def operator(kind: type[E], op: Any, parameter: str, lacking: Container[Enum] = ()) -> E:

@@ -184,6 +184,7 @@ def test_a_view_describes_itself():
         (lambda t: t[:, 4:7], "out of bounds"),
         (lambda t: t[0, 0, 0, 0], "is given 4 indices"),
         (lambda t: t[:, 1.0], "is indexed by 1.0"),
+        (lambda t: t[:, nl.ds(np.int64(-2), 1)], "starts at -2"),
         (lambda t: t.permute((1, 0, 2)), "runs over partitions"),
         (lambda t: t.reshape((8, 24)), "runs over partitions"),
         (lambda t: t[:1].broadcast(0, 4), "runs over partitions"),

@@ -2,7 +2,9 @@
 
 from typing import NoReturn
 
-from nki_roundtrip.frontends.beta1 import assignment, compiler, isa, language, lowering, typing
+from nki_roundtrip.frontends.beta1 import assignment as assignment
+from nki_roundtrip.frontends.beta1 import compiler, isa, language, typing
+from nki_roundtrip.frontends.beta1 import lowering as lowering
 from nki_roundtrip.frontends.beta1.entry_points import (
     baremetal,
     benchmark,
@@ -14,15 +16,14 @@ from nki_roundtrip.frontends.beta1.entry_points import (
 from nki_roundtrip.frontends.beta1.typing import tensor
 from nki_roundtrip.frontends.lookup import unknown_name
 
+# `assignment` and `lowering` are no part of NKI. Modules that they import reach them through this package.
 __all__ = [
-    "assignment",
     "baremetal",
     "benchmark",
     "compiler",
     "isa",
     "jit",
     "language",
-    "lowering",
     "profile",
     "simulate_kernel",
     "tensor",

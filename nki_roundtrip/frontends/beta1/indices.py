@@ -7,8 +7,9 @@ from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
-from nki_roundtrip.frontends.beta1.scalars import DynamicScalar, Mask, Symbolic, as_affine
+from nki_roundtrip.frontends.beta1.scalars import DynamicScalar, as_affine
 from nki_roundtrip.frontends.beta1.shapes import broadcast_pair
+from nki_roundtrip.frontends.beta1.symbolic import Mask, Symbolic
 from penguin_ir import KernelError, Shape
 from penguin_ir.access import reshaped_position
 from penguin_ir.affine import ZERO, Expr, Predicate

@@ -50,7 +50,6 @@ def compute(
     *,
     shape: Shape | None = None,
     default_dtype: Any = None,
-    label: str = "",
 ) -> Tile:
     """Emits an instruction that writes a new tile, and returns that."""
     kwargs = dict(kwargs or ())
@@ -61,7 +60,7 @@ def compute(
         shape or instruction.result_shape(),
         instruction.result_dtype() if chosen is None else as_dtype(chosen),
         memory,
-        name=name or label or _label(instruction),
+        name=name or _label(instruction),
     )
     instruction.dst = current().allocate(tensor)  # type: ignore[attr-defined]
     perform(instruction, mask, kwargs)

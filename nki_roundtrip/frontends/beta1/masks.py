@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from nki_roundtrip.frontends.beta1.indices import TileMask, with_shape
-from nki_roundtrip.frontends.beta1.scalars import Mask
 from nki_roundtrip.frontends.beta1.shapes import paddings
+from nki_roundtrip.frontends.beta1.symbolic import Mask
 from penguin_ir import KernelError, Shape
 from penguin_ir.affine import ALWAYS, NEVER, Predicate, TileAxis, tile_index
 from penguin_ir.diagnostics import KernelTypeError

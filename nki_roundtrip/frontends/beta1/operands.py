@@ -68,9 +68,7 @@ def scalar(value: Any, parameter: str) -> Scalar:
 
 def integer(value: Any, parameter: str) -> int | Expr:
     found = scalar(value, parameter)
-    if isinstance(found, float):
-        raise KernelTypeError("not-a-number", f"{parameter} must be an integer, and is {found}", "use `//` to divide")
-    return found if isinstance(found, Expr) else int(found)
+    return found if isinstance(found, Expr) else values.integer(found, parameter)
 
 
 def count(value: Any, parameter: str) -> int:
@@ -95,7 +93,7 @@ def vector(value: Any, parameter: str, data: Access) -> Value:
     return per_partition(value, parameter, data) if is_tile(value) else scalar(value, parameter)
 
 
-def vector_result(value: Any, parameter: str) -> Access | None:
+def optional_destination(value: Any, parameter: str) -> Access | None:
     return None if value is None else destination(value, parameter)
 
 

@@ -14,8 +14,9 @@ from nki_roundtrip.frontends.beta1 import views
 from nki_roundtrip.frontends.beta1.buffers import BUFFERS, Buffer
 from nki_roundtrip.frontends.beta1.grid import Dim
 from nki_roundtrip.frontends.beta1.indices import TileIndex
-from nki_roundtrip.frontends.beta1.scalars import Mask, ScalarPredicate
+from nki_roundtrip.frontends.beta1.scalars import ScalarPredicate
 from nki_roundtrip.frontends.beta1.subscripts import DynamicSlice, RunTimeIndex, subscript
+from nki_roundtrip.frontends.beta1.symbolic import Mask
 from nki_roundtrip.frontends.lookup import unknown_name
 from penguin_ir import Access, KernelError, Shape, Tensor, dtypes
 from penguin_ir.affine import NEVER

@@ -10,13 +10,12 @@ from enum import Enum
 from typing import Any, NoReturn
 
 from nki_roundtrip.frontends.current.handles import NkiInstruction
-from nki_roundtrip.frontends.current.isa.gathering import tiles
-from nki_roundtrip.frontends.current.language import NKIObject
-from nki_roundtrip.frontends.current.operands import emit, integer, integers, optional_integer, tile
+from nki_roundtrip.frontends.current.objects import NKIObject
+from nki_roundtrip.frontends.current.operands import emit, integers, optional_integer, tile, tiles
 from nki_roundtrip.frontends.current.registers import VirtualRegister, new_register
 from nki_roundtrip.frontends.current.tensor import NkiTensor
 from nki_roundtrip.frontends.lookup import unknown_name
-from nki_roundtrip.frontends.values import alu_op
+from nki_roundtrip.frontends.values import alu_op, integer
 from nki_roundtrip.tracing.cores import CoreCodegen, current_core
 from nki_roundtrip.tracing.frames import assigned_name
 from penguin_ir import KernelError

@@ -13,11 +13,11 @@ from penguin_ir.dtypes import as_dtype
 class dtype:
     """An element type. numpy takes it for its own, through the attribute `dtype`."""
 
-    def __init__(self, ir: DType) -> None:
-        self.element = ir
-        self.name = ir.name
-        self.itemsize = ir.itemsize
-        self.dtype = ir.host
+    def __init__(self, element: DType) -> None:
+        self.element = element
+        self.name = element.name
+        self.itemsize = element.itemsize
+        self.dtype = element.host
 
     def __eq__(self, other: Any) -> bool:
         if isinstance(other, dtype | str):

@@ -22,6 +22,13 @@ def tile(value: Any, parameter: str) -> Access:
     return value.access()
 
 
+def tiles(items: Any, parameter: str) -> tuple[Access, ...]:
+    if not isinstance(items, list | tuple) or not items:
+        problem = f"{parameter} must be a list of tensors, and is {items!r}"
+        raise KernelTypeError("invalid-argument", problem, "pass a list of one or more")
+    return tuple(tile(item, f"each of {parameter}") for item in items)
+
+
 def optional_tile(value: Any, parameter: str) -> Access | None:
     return None if value is None else tile(value, parameter)
 
@@ -34,19 +41,12 @@ def optional_value(value: Any, parameter: str) -> Access | Number | None:
     return None if value is None else tile_or_number(value, parameter)
 
 
-def integer(value: Any, parameter: str) -> int:
-    number = values.number(value, parameter)
-    if isinstance(number, float):
-        raise KernelTypeError("not-a-number", f"{parameter} must be an integer, and is {number}", "use `//` to divide")
-    return int(number)
-
-
 def optional_integer(value: Any, parameter: str) -> int | None:
-    return None if value is None else integer(value, parameter)
+    return None if value is None else values.integer(value, parameter)
 
 
 def integers(items: Any, parameter: str) -> tuple[int, ...]:
-    return tuple(integer(item, parameter) for item in (() if items is None else items))
+    return tuple(values.integer(item, parameter) for item in (() if items is None else items))
 
 
 def emit(instruction: Instruction, name: str | None = None) -> NkiInstruction:

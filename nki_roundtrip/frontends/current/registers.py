@@ -6,6 +6,8 @@ import linecache
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
+
 from nki_roundtrip.frontends import current
 from nki_roundtrip.frontends.current.view import View
 from nki_roundtrip.tracing.cores import current_core
@@ -62,10 +64,14 @@ def _first_parameter(function: Callable[..., Any], default: str) -> str:
     return code.co_varnames[0] if code and code.co_argcount else default
 
 
+def _bound(value: Any) -> int | Access:
+    return int(value) if isinstance(value, int | np.integer) else register_access(value, "a loop's bound")
+
+
 def _counted_loop(name: str, lower: Any, upper: Any, step: Any) -> Iterator[VirtualRegister]:
     if not isinstance(step, int) or step < 1:
         raise KernelError("invalid-argument", f"a device loop cannot step by {step!r}", "use a positive integer")
-    start, stop = (int(b) if hasattr(b, "bit_count") else register_access(b, "a loop's bound") for b in (lower, upper))
+    start, stop = _bound(lower), _bound(upper)
     counter = current.isa.NkiScalar.of(new_register(name).storage)
     loop = DeviceFor(counter.storage, [], start, stop, step)
     current_core().enter(loop)

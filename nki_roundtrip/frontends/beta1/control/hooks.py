@@ -13,13 +13,14 @@ from nki_roundtrip.frontends.beta1.control.loops import Carried, LoopRange, Whil
 from nki_roundtrip.frontends.beta1.control.run_time import RunTimeScalar
 from nki_roundtrip.frontends.beta1.control.undecided import Undecided, demand
 from nki_roundtrip.frontends.beta1.indices import TileMask
-from nki_roundtrip.frontends.beta1.scalars import DynamicScalar, Mask, ScalarPredicate, plain_int
+from nki_roundtrip.frontends.beta1.scalars import DynamicScalar, ScalarPredicate, plain_int
+from nki_roundtrip.frontends.beta1.symbolic import Mask
 from nki_roundtrip.frontends.beta1.tile import Tile
 from nki_roundtrip.frontends.beta1.typing import FullType, ShapeType
 from penguin_ir import AxisType, KernelError
 from penguin_ir.access import squeezed
 
-__all__ = ["While"]
+__all__ = ["While"]  # A hook too, though it is defined with the other loops.
 
 _OUTCOMES = branches.Decided(False), branches.Decided(True)
 

@@ -63,13 +63,16 @@ class Transformer(ast.NodeTransformer):
         node.body = self._block(node.body)
         return node
 
-    def _block(self, statements: list[ast.stmt], inside: str | None | bool = False) -> list[ast.stmt]:
-        if not isinstance(inside, bool):
-            self._enclosing.append(inside)
+    def _block(self, statements: list[ast.stmt]) -> list[ast.stmt]:
         results = [self.visit(statement) for statement in statements]
-        if not isinstance(inside, bool):
-            self._enclosing.pop()
         return [statement for result in results for statement in (result if isinstance(result, list) else [result])]
+
+    def _nested(self, statements: list[ast.stmt], branch: str | None) -> list[ast.stmt]:
+        """An arm of this branch, or with None the body of a loop."""
+        self._enclosing.append(branch)
+        block = self._block(statements)
+        self._enclosing.pop()
+        return block
 
     def _test(self, node: ast.expr, passed_to: ast.expr | None = None) -> Any:
         if isinstance(node, ast.Name):
@@ -99,10 +102,10 @@ class Transformer(ast.NodeTransformer):
                 [],
             )
 
-        body = ast.If(_attribute(state, "runs_body"), self._block(node.body, state), [])
+        body = ast.If(_attribute(state, "runs_body"), self._nested(node.body, state), [])
         orelse = [
             step("switch"),
-            ast.If(_attribute(state, "runs_else"), self._block(node.orelse, state) or [ast.Pass()], []),
+            ast.If(_attribute(state, "runs_else"), self._nested(node.orelse, state) or [ast.Pass()], []),
         ]
         return _at(node, _assign(state, start), body, *orelse, step("close"))
 
@@ -135,14 +138,14 @@ class Transformer(ast.NodeTransformer):
         else:
             values = self.visit(values)
         node.iter = ast.copy_location(_hook("loop", values, *names), values)
-        node.body, node.orelse = self._block(node.body, None), self._block(node.orelse)
+        node.body, node.orelse = self._nested(node.body, None), self._block(node.orelse)
         return node
 
     def visit_While(self, node: ast.While) -> list[ast.stmt]:
         state = f"__while{next(self._serials)}__"
         start = _assign(state, _hook("While", *self._loop_variables(node.test, node.body)))
         node.test = ast.copy_location(ast.Call(_name(state), [self.visit(node.test)], []), node.test)
-        node.body, node.orelse = self._block(node.body, None), self._block(node.orelse)
+        node.body, node.orelse = self._nested(node.body, None), self._block(node.orelse)
         return _at(node, start, node)
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> list[ast.stmt]:

@@ -7,7 +7,8 @@ from typing import Any, NoReturn
 import numpy as np
 
 from nki_roundtrip.frontends.beta1.indices import TileIndex
-from nki_roundtrip.frontends.beta1.scalars import UNROLL, DynamicScalar, Mask, ScalarPredicate
+from nki_roundtrip.frontends.beta1.scalars import UNROLL, DynamicScalar, ScalarPredicate
+from nki_roundtrip.frontends.beta1.symbolic import Mask
 from nki_roundtrip.frontends.beta1.tile import Tile
 from nki_roundtrip.tracing.codegen import current
 from penguin_ir.affine import Predicate

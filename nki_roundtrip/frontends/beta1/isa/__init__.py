@@ -62,4 +62,5 @@ from nki_roundtrip.frontends.lookup import unknown_name
 
 
 def __getattr__(name: str) -> NoReturn:
-    unknown_name("nki.isa", name, globals(), f"nl.{name}" * (name in vars(vars(beta1).get("language", beta1))))
+    sibling = vars(beta1).get("language")  # Absent while the package is being imported.
+    unknown_name("nki.isa", name, globals(), f"nl.{name}" if sibling and name in vars(sibling) else "")

@@ -33,7 +33,7 @@ def activation(
         bias=None if bias is None else operands.vector(bias, "bias", tile),
         scale=operands.vector(1.0 if scale is None else scale, "scale", tile),
         reduce_op=operands.optional_op(reduce_op, "reduce_op"),
-        reduce_res=operands.vector_result(reduce_res, "reduce_res"),
+        reduce_res=operands.optional_destination(reduce_res, "reduce_res"),
         reduce_cmd=operands.choice(ReduceCmd, reduce_cmd, "reduce_cmd"),
     )
     instruction.require_op("op", set(ActivationFunctionType) - LANGUAGE_ONLY_OPS)

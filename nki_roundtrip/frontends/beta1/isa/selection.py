@@ -69,7 +69,7 @@ def range_select(
         bound0=operands.per_partition(bound0, "bound0", tile),
         bound1=operands.per_partition(bound1, "bound1", tile),
         reduce_cmd=operands.choice(ReduceCmd, reduce_cmd, "reduce_cmd"),
-        reduce_res=operands.vector_result(reduce_res, "reduce_res"),
+        reduce_res=operands.optional_destination(reduce_res, "reduce_res"),
         reduce_op=operands.alu_op(reduce_op, "reduce_op"),
         range_start=operands.integer(range_start, "range_start"),
         on_false_value=operands.number(on_false_value, "on_false_value"),
@@ -97,7 +97,7 @@ def select_reduce(
         predicate=operands.tile(predicate, "predicate"),
         on_true=tile,
         on_false=operands.vector(on_false, "on_false", tile),
-        reduce_res=operands.vector_result(reduce_res, "reduce_res"),
+        reduce_res=operands.optional_destination(reduce_res, "reduce_res"),
         reduce_cmd=operands.choice(ReduceCmd, reduce_cmd, "reduce_cmd"),
         reduce_op=operands.alu_op(reduce_op, "reduce_op"),
         reverse_pred=bool(reverse_pred),
@@ -149,7 +149,7 @@ def nc_match_replace8(
     **kwargs: Any,
 ) -> Tile:
     instruction = ir.SundaMatchReplace8(
-        dst_idx=operands.vector_result(dst_idx, "dst_idx"),
+        dst_idx=operands.optional_destination(dst_idx, "dst_idx"),
         data=operands.tile(data, "data"),
         vals=operands.tile(vals, "vals"),
         imm=operands.number(imm, "imm"),

@@ -5,6 +5,7 @@ from typing import NoReturn
 from nki_roundtrip.frontends import beta1
 from nki_roundtrip.frontends.beta1.buffers import hbm, private_hbm, psum, sbuf, shared_hbm
 from nki_roundtrip.frontends.beta1.grid import cc_pipeline, nc, par_dim, spmd_dim
+from nki_roundtrip.frontends.beta1.language.across import all_reduce, loop_reduce
 from nki_roundtrip.frontends.beta1.language.constants import (
     bfloat16,
     bfp16,
@@ -124,8 +125,6 @@ from nki_roundtrip.frontends.beta1.language.memory import (
 from nki_roundtrip.frontends.beta1.language.programming_model import num_programs, program_id, program_ndim
 from nki_roundtrip.frontends.beta1.language.reductions import (
     all,
-    all_reduce,
-    loop_reduce,
     matmul,
     max,
     mean,
@@ -140,4 +139,5 @@ from nki_roundtrip.frontends.lookup import unknown_name
 
 
 def __getattr__(name: str) -> NoReturn:
-    unknown_name("nki.language", name, globals(), f"nisa.{name}" * (name in vars(vars(beta1).get("isa", beta1))))
+    sibling = vars(beta1).get("isa")  # Absent while the package is being imported.
+    unknown_name("nki.language", name, globals(), f"nisa.{name}" if sibling and name in vars(sibling) else "")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -18,14 +18,13 @@ from nki_roundtrip.frontends.beta1.lowering import (
     spread,
 )
 from nki_roundtrip.frontends.beta1.masks import mask_over
-from nki_roundtrip.frontends.beta1.scalars import Mask
+from nki_roundtrip.frontends.beta1.symbolic import Mask
 from nki_roundtrip.frontends.beta1.tile import Tile
+from nki_roundtrip.frontends.values import named
 from penguin_ir import Access, DType, dtypes
 from penguin_ir import instructions as ir
 from penguin_ir.dtypes import promote
 from penguin_ir.enums import BITVEC_OPS, COMPARISON_OPS, ActivationFunctionType, ALUOpcode
-
-F = TypeVar("F")
 
 _GIVES_TRUTH = COMPARISON_OPS | {ALUOpcode[f"logical_{name}"] for name in ("and", "or", "xor", "not")}
 
@@ -38,24 +37,15 @@ class Binary(Protocol):
     def __call__(self, x: Any, y: Any, dtype: Any = None, mask: Any = None, **kwargs: Any) -> Tile: ...
 
 
-def _named(function: F, name: str) -> F:
-    function.__name__ = function.__qualname__ = name  # type: ignore[attr-defined]
-    return function
-
-
 def _operand_dtype(given: Any, converted: Any) -> DType:
     """A number without a type of its own counts as the widest of its kind."""
     if isinstance(converted, Access):
         return converted.dtype
     if isinstance(given, np.generic) and given.itemsize <= 4:
         return dtypes.as_dtype(given.dtype)
-    return (
-        dtypes.uint8
-        if isinstance(converted, bool)
-        else dtypes.float32
-        if isinstance(converted, float)
-        else dtypes.int32
-    )
+    if isinstance(converted, bool):
+        return dtypes.uint8
+    return dtypes.float32 if isinstance(converted, float) else dtypes.int32
 
 
 def _binary(name: str) -> Binary:
@@ -73,7 +63,7 @@ def _binary(name: str) -> Binary:
             natural = dtypes.float32
         return compute(instruction, dtype, mask, kwargs, default_dtype=natural)
 
-    return _named(function, name)
+    return named(function, name)
 
 
 def _activation(name: str) -> Unary:
@@ -82,7 +72,7 @@ def _activation(name: str) -> Unary:
     def function(x: Any, *, dtype: Any = None, mask: Any = None, **kwargs: Any) -> Tile:
         return compute(ir.ActivationOp(op=op, data=operands.tile(x, "x")), dtype, mask, kwargs)
 
-    return _named(function, name)
+    return named(function, name)
 
 
 def _against_constant(name: str, op: ALUOpcode, constant: int) -> Unary:
@@ -90,7 +80,7 @@ def _against_constant(name: str, op: ALUOpcode, constant: int) -> Unary:
         instruction = ir.TensorScalarPtrOp(data=operands.tile(x, "x"), op0=op, operand0=constant)
         return compute(instruction, dtype, mask, kwargs, default_dtype=dtypes.bool_ if op in _GIVES_TRUTH else None)
 
-    return _named(function, name)
+    return named(function, name)
 
 
 add, subtract, multiply, divide, power = map(_binary, ("add", "subtract", "multiply", "divide", "power"))

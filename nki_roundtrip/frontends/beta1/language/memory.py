@@ -12,7 +12,7 @@ from nki_roundtrip.frontends.beta1.masks import restated
 from nki_roundtrip.frontends.beta1.tile import Tile, as_shape
 from penguin_ir import Access, KernelError
 from penguin_ir import instructions as ir
-from penguin_ir.enums import ALUOpcode, DgeMode, OobMode
+from penguin_ir.enums import DgeMode, OobMode
 from penguin_ir.targets import PARTITIONS
 
 
@@ -68,7 +68,7 @@ def store(dst: Tile, value: Any, *, mask: Any = None, **kwargs: Any) -> None:
 def atomic_rmw(dst: Tile, value: Any, op: Any, *, mask: Any = None, **kwargs: Any) -> None:
     target = _in_hbm("atomic_rmw", "dst", operands.destination(dst, "dst"))
     target, source, mask = movement.matched(target, _stored("atomic_rmw", value, target, mask), mask)
-    perform(ir.AtomicRMWOp(dst=target, value=source, op=operands.operator(ALUOpcode, op, "op")), mask, kwargs)
+    perform(ir.AtomicRMWOp(dst=target, value=source, op=operands.alu_op(op, "op")), mask, kwargs)
 
 
 def load_transpose2d(src: Tile, *, mask: Any = None, dtype: Any = None, **kwargs: Any) -> Tile:

@@ -21,10 +21,6 @@ from nki_roundtrip.frontends.current.isa.cores import (
     core_barrier,
     get_nc_sub_version,
     get_nc_version,
-    register_alloc,
-    register_load,
-    register_move,
-    register_store,
     sendrecv,
     sendrecv_compute,
 )
@@ -40,10 +36,10 @@ from nki_roundtrip.frontends.current.isa.elementwise import (
     tensor_scalar_reduce,
     tensor_tensor,
 )
-from nki_roundtrip.frontends.current.isa.gathering import *
 from nki_roundtrip.frontends.current.isa.matmul import nc_matmul, nc_transpose
-from nki_roundtrip.frontends.current.isa.microscaling import *
+from nki_roundtrip.frontends.current.isa.microscaling import nc_matmul_mx, quantize_mx
 from nki_roundtrip.frontends.current.isa.movement import (
+    dma_compute,
     dma_copy,
     dma_transpose,
     local_gather,
@@ -53,7 +49,7 @@ from nki_roundtrip.frontends.current.isa.movement import (
     tensor_copy,
 )
 from nki_roundtrip.frontends.current.isa.patterns import affine_select, iota
-from nki_roundtrip.frontends.current.isa.randomness import *
+from nki_roundtrip.frontends.current.isa.randomness import rand2, rand_get_state, rand_set_state, rng, set_rng_seed
 from nki_roundtrip.frontends.current.isa.reduction import (
     bn_aggr,
     bn_stats,
@@ -62,11 +58,13 @@ from nki_roundtrip.frontends.current.isa.reduction import (
     tensor_scalar_cumulative,
     tensor_tensor_scan,
 )
+from nki_roundtrip.frontends.current.isa.registers import register_alloc, register_load, register_move, register_store
 from nki_roundtrip.frontends.current.isa.scalars import NkiScalar, scalar_alu, scalar_load, scalar_store
 from nki_roundtrip.frontends.current.isa.selection import (
     max8,
     nc_find_index8,
     nc_match_replace8,
+    nonzero_with_count,
     range_select,
     select_reduce,
     sequence_bounds,

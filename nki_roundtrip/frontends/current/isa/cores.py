@@ -1,4 +1,4 @@
-"""Registers, the two cores, and which chip this is."""
+"""The two cores, and which chip this is."""
 
 from __future__ import annotations
 
@@ -6,12 +6,10 @@ from typing import Any
 
 from nki_roundtrip.frontends.current.handles import NkiInstruction
 from nki_roundtrip.frontends.current.isa import constants
-from nki_roundtrip.frontends.current.operands import emit, integer, integers, tile
-from nki_roundtrip.frontends.current.registers import VirtualRegister, new_register, register_access
+from nki_roundtrip.frontends.current.operands import emit, integers, tile
 from nki_roundtrip.frontends.current.tensor import NkiTensor
-from nki_roundtrip.frontends.values import alu_op, choice
+from nki_roundtrip.frontends.values import alu_op, choice, integer
 from nki_roundtrip.tracing.cores import current_core
-from nki_roundtrip.tracing.frames import assigned_name
 from nki_roundtrip.tracing.kernel import default_target
 from nki_roundtrip.tracing.tracer import is_tracing
 from penguin_ir import KernelError
@@ -33,29 +31,7 @@ def get_nc_sub_version() -> int:
     return 0
 
 
-def register_alloc(x: int | NkiTensor | None = None) -> VirtualRegister:
-    register = new_register(assigned_name(follow_returns=True) or "register")
-    if isinstance(x, NkiTensor):  # AWS documents only a number, and its kernels pass a tile too.
-        register_load(register, x)
-    elif x is not None:
-        register_move(register, x)
-    return register
-
-
-def register_move(dst: VirtualRegister, src: Any) -> NkiInstruction:
-    value = src.access() if isinstance(src, VirtualRegister) else integer(src, "src")
-    return emit(ir.RegisterMoveOp(dst=register_access(dst, "dst"), src=value))
-
-
-def register_load(dst: VirtualRegister, src: NkiTensor) -> NkiInstruction:
-    return emit(ir.RegisterLoadOp(dst=register_access(dst, "dst"), src=tile(src, "src")))
-
-
-def register_store(dst: NkiTensor, src: VirtualRegister) -> NkiInstruction:
-    return emit(ir.RegisterStoreOp(dst=tile(dst, "dst"), src=register_access(src, "src")))
-
-
-def require_cores(function: str, cores: tuple[int, ...]) -> None:
+def _require_cores(function: str, cores: tuple[int, ...]) -> None:
     count = current_core().function.grid[0].size
     for core in cores:
         if core not in range(count):
@@ -73,7 +49,7 @@ def sendrecv(
     name: str | None = None,
 ) -> NkiInstruction:
     to, source = integers((send_to_rank, recv_from_rank), "a rank")
-    require_cores("sendrecv", (to, source))
+    _require_cores("sendrecv", (to, source))
     instruction = ir.SendRecvOp(
         dst=tile(dst, "dst"),
         src=tile(src, "src"),
@@ -89,7 +65,7 @@ def sendrecv_compute(
     src: NkiTensor, dst: NkiTensor, send_to_rank: int, recv_from_rank: int, reduce_op: Any, name: str | None = None
 ) -> NkiInstruction:
     to, source = integers((send_to_rank, recv_from_rank), "a rank")
-    require_cores("sendrecv_compute", (to, source))
+    _require_cores("sendrecv_compute", (to, source))
     instruction = ir.SendRecvComputeOp(
         dst=tile(dst, "dst"),
         src=tile(src, "src"),

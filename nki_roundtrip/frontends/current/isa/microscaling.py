@@ -10,8 +10,6 @@ from nki_roundtrip.frontends.current.operands import emit, integers, tile
 from nki_roundtrip.frontends.current.tensor import NkiTensor
 from penguin_ir import instructions as ir
 
-__all__ = ["nc_matmul_mx", "quantize_mx"]
-
 
 def quantize_mx(dst: NkiTensor, src: NkiTensor, dst_scale: NkiTensor, name: str | None = None) -> NkiInstruction:
     return emit(

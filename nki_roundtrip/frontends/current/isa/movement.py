@@ -7,10 +7,10 @@ from typing import Any
 from nki_roundtrip.frontends.current.handles import NkiInstruction
 from nki_roundtrip.frontends.current.isa import constants
 from nki_roundtrip.frontends.current.isa.releases import inserted
-from nki_roundtrip.frontends.current.operands import emit, integer, integers, optional_integer, tile
+from nki_roundtrip.frontends.current.operands import emit, integers, optional_integer, tile, tiles
 from nki_roundtrip.frontends.current.repeats import repeatable
 from nki_roundtrip.frontends.current.tensor import NkiTensor
-from nki_roundtrip.frontends.values import choice, number
+from nki_roundtrip.frontends.values import alu_op, choice, integer, number
 from penguin_ir import instructions as ir
 from penguin_ir.enums import DgeMode, Engine, OobMode
 
@@ -59,6 +59,29 @@ def dma_transpose(
         raise instruction.refuse(
             "invalid-axis", f"axes={tuple(axes)} for {instruction.describe('src')}", f"use {instruction.axes}"
         )
+    return emit(instruction, name)
+
+
+@inserted("oob_mode", before=str)
+def dma_compute(
+    dst: NkiTensor,
+    srcs: list[NkiTensor],
+    reduce_op: Any,
+    scales: Any = None,
+    unique_indices: bool = True,
+    oob_mode: constants.oob_mode = constants.oob_mode.error,
+    name: str | None = None,
+) -> NkiInstruction:
+    sources = tiles(srcs, "srcs")
+    factors = None if scales is None else tuple(float(number(scale, "a scale")) for scale in scales)
+    instruction = ir.DMAComputeOp(
+        dst=tile(dst, "dst"),
+        srcs=sources,
+        reduce_op=alu_op(reduce_op, "reduce_op"),
+        scales=None if factors == (1.0,) * len(sources) else factors,
+        unique_indices=bool(unique_indices),
+        oob_mode=choice(OobMode, oob_mode, "oob_mode"),
+    )
     return emit(instruction, name)
 
 

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from nki_roundtrip.frontends.current.handles import NkiInstruction
-from nki_roundtrip.frontends.current.operands import emit, integer, integers, tile
+from nki_roundtrip.frontends.current.operands import emit, integers, tile
 from nki_roundtrip.frontends.current.registers import VirtualRegister
 from nki_roundtrip.frontends.current.strides import restrided, terms_of
 from nki_roundtrip.frontends.current.tensor import NkiTensor
-from nki_roundtrip.frontends.values import alu_op, number
+from nki_roundtrip.frontends.values import alu_op, integer, number
 from penguin_ir import Access, Shape
 from penguin_ir import instructions as ir
 from penguin_ir.affine import Expr, Predicate

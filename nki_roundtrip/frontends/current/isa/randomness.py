@@ -11,8 +11,6 @@ from penguin_ir import Access
 from penguin_ir import instructions as ir
 from penguin_ir.enums import Engine
 
-__all__ = ["rand2", "rand_get_state", "rand_set_state", "rng", "set_rng_seed"]
-
 
 def _engine(engine: constants.engine, unknown: Engine) -> Engine:
     """0.3's default, `unknown`, leaves the choice to the compiler."""

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from nki_roundtrip.frontends.current.handles import NkiInstruction
-from nki_roundtrip.frontends.current.operands import emit, integer, tile
+from nki_roundtrip.frontends.current.operands import emit, tile
 from nki_roundtrip.frontends.current.registers import VirtualRegister, new_register
 from nki_roundtrip.frontends.current.tensor import NkiTensor
-from nki_roundtrip.frontends.values import alu_op
+from nki_roundtrip.frontends.values import alu_op, integer
 from nki_roundtrip.tracing.frames import assigned_name
 from penguin_ir import Access, KernelError
 from penguin_ir import instructions as ir

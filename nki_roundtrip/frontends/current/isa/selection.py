@@ -9,9 +9,9 @@ import numpy as np
 from nki_roundtrip.frontends.current.handles import NkiInstruction
 from nki_roundtrip.frontends.current.isa import constants
 from nki_roundtrip.frontends.current.isa.releases import inserted
-from nki_roundtrip.frontends.current.operands import emit, integer, optional_tile, tile, tile_or_number
+from nki_roundtrip.frontends.current.operands import emit, optional_tile, tile, tile_or_number
 from nki_roundtrip.frontends.current.tensor import NkiTensor
-from nki_roundtrip.frontends.values import alu_op, choice, number
+from nki_roundtrip.frontends.values import alu_op, choice, integer, number
 from penguin_ir import instructions as ir
 from penguin_ir.dtypes import FLOAT32_MIN
 from penguin_ir.enums import ReduceCmd
@@ -125,3 +125,15 @@ def topk(
 
 def sequence_bounds(dst: NkiTensor, segment_ids: NkiTensor, name: str | None = None) -> NkiInstruction:
     return emit(ir.GetSequenceBounds(dst=tile(dst, "dst"), segment_ids=tile(segment_ids, "segment_ids")), name)
+
+
+def nonzero_with_count(
+    dst: NkiTensor, src: NkiTensor, index_offset: int = 0, padding_val: int = -1, name: str | None = None
+) -> NkiInstruction:
+    instruction = ir.NonzeroWithCountOp(
+        dst=tile(dst, "dst"),
+        src=tile(src, "src"),
+        index_offset=integer(index_offset, "index_offset"),
+        padding_val=integer(padding_val, "padding_val"),
+    )
+    return emit(instruction, name)

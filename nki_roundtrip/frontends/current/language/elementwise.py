@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NoReturn, Protocol, TypeVar
+from typing import Any, NoReturn, Protocol
 
 from nki_roundtrip.frontends.current import isa
 from nki_roundtrip.frontends.current.dtype import float32, uint8, uint16, uint32
@@ -11,11 +11,10 @@ from nki_roundtrip.frontends.current.language.memory import as_type, spread
 from nki_roundtrip.frontends.current.language.results import dtype_for, result, scratch, step
 from nki_roundtrip.frontends.current.operands import tile
 from nki_roundtrip.frontends.current.tensor import NkiTensor
+from nki_roundtrip.frontends.values import named
 from penguin_ir import Shape
 from penguin_ir.diagnostics import KernelTypeError
 from penguin_ir.enums import BITVEC_OPS, ALUOpcode
-
-F = TypeVar("F")
 
 
 class Unary(Protocol):
@@ -24,11 +23,6 @@ class Unary(Protocol):
 
 class Binary(Protocol):
     def __call__(self, x: Any, y: Any, dtype: Any = None) -> NkiTensor: ...
-
-
-def _named(function: F, name: str) -> F:
-    function.__name__ = function.__qualname__ = name  # type: ignore[attr-defined]
-    return function
 
 
 def _tiles(function: str, *values: Any) -> list[NkiTensor]:
@@ -68,7 +62,7 @@ def _binary(name: str) -> Binary:
             isa.tensor_scalar(dst, spread(data, shape), function, other, reverse0=data is not x)
         return dst
 
-    return _named(function, name)
+    return named(function, name)
 
 
 def _unary(name: str, compute: Callable[[NkiTensor, NkiTensor], object]) -> Unary:
@@ -77,7 +71,7 @@ def _unary(name: str, compute: Callable[[NkiTensor, NkiTensor], object]) -> Unar
         compute(dst, x)
         return dst
 
-    return _named(function, name)
+    return named(function, name)
 
 
 def _activation(name: str) -> Unary:
@@ -89,7 +83,7 @@ def _operator_only(name: str) -> Callable[..., NoReturn]:
     def function(*args: Any, **kwargs: Any) -> NoReturn:
         raise KernelTypeError("unsupported-operator", f"nl.{name} cannot be called", "pass it as an instruction's op")
 
-    return _named(function, name)
+    return named(function, name)
 
 
 add, subtract, multiply, divide, power = map(_binary, ("add", "subtract", "multiply", "divide", "power"))

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from nki_roundtrip.frontends.current.isa.cores import current_target
-from nki_roundtrip.frontends.current.operands import integer
-from nki_roundtrip.frontends.current.tensor import DynamicSlice
+from nki_roundtrip.frontends.current.subscripts import DynamicSlice
 from nki_roundtrip.frontends.current.view import View
+from nki_roundtrip.frontends.values import integer
 from nki_roundtrip.tracing.cores import current_core
 from penguin_ir import KernelError, Region, targets
 from penguin_ir.diagnostics import OutOfBoundsError
@@ -26,7 +28,7 @@ sequential_range = static_range = affine_range
 def ds(start: Any, size: int) -> Any:
     if isinstance(start, View):
         return DynamicSlice(start, integer(size, "size"))
-    if isinstance(start, int) and start < 0:
+    if isinstance(start, (int, np.integer)) and start < 0:
         raise OutOfBoundsError("tensor-access-out-of-bound", f"nl.ds starts at {start}", "start it at 0 or later")
     return slice(start, start + size)
 
