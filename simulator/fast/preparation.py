@@ -13,11 +13,14 @@ from penguin_ir.passes.forward import forward_inputs
 from penguin_ir.passes.peel import peel_ragged_edges
 from penguin_ir.passes.recompute import recompute_huge_tensors
 from penguin_ir.passes.sink import sink_allocations
+from penguin_ir.passes.unroll import unroll_triangles
 from simulator.fast.independence import can_batch, has_no_effects
 
 
 def prepared(function: Function, unchanging: Collection[Tensor]) -> Function:
     """`unchanging` are the parameters that nothing writes."""
+    if function.dialect is Dialect.nki:  # Its loops were traced unrolled, so there is room for this.
+        function = dataclasses.replace(function, body=unroll_triangles(function.body))
     function = forward_inputs(_with_programs_as_loops(function), unchanging, can_batch)
     if function.dialect is Dialect.beta1:  # The other has neither masks nor blocks.
         function = sink_allocations(function)

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import nki_roundtrip as rt
 from nki_roundtrip.frontends.current import repeats
-from penguin_ir import Access, Alloc, If, Instruction, Loop
+from penguin_ir import Access, Alloc, If, Instruction, Loop, verify
 from penguin_ir.affine import Expr, Predicate, tile_index
 from penguin_ir.passes.loops import FlatTrace
 from penguin_ir.tensor import Lookup, Text
@@ -56,7 +56,7 @@ class Listing:
             elif isinstance(statement, Alloc):
                 instances[statement.tensor] = object()
             elif isinstance(statement, Loop):
-                for value in range(statement.axis.trip_count):
+                for value in range(statement.axis.start.evaluate(values), statement.axis.stop.evaluate(values)):
                     self.unroll(statement.body, values | {statement.axis.var: value}, instances)
             elif isinstance(statement, If):
                 self.unroll(statement.blocks[not statement.condition.evaluate(values)], values, instances)
@@ -80,10 +80,12 @@ INTEGERS = st.tuples(st.integers(0, 3), st.lists(st.integers(0, 2), max_size=4),
 STEPS = st.tuples(
     st.sampled_from(["load", "placed", "named", "add", "scale", "matmul", "store", "forget"]), INTEGERS, INTEGERS
 )
+# A loop runs from and to `constant + slope · index`, of the loop around it.
+BOUNDS = st.tuples(st.integers(0, 2), st.integers(0, 1), st.integers(0, 7), st.sampled_from([0, 0, 0, 1, 1, 2, -1]))
 PROGRAMS = st.recursive(
     st.lists(STEPS, min_size=1, max_size=4),
     lambda body: st.lists(
-        STEPS | st.tuples(st.just("for"), st.integers(1, 6), body) | st.tuples(st.just("if"), INTEGERS, body),
+        STEPS | st.tuples(st.just("for"), BOUNDS, body) | st.tuples(st.just("if"), INTEGERS, body),
         min_size=1,
         max_size=4,
     ),
@@ -121,7 +123,8 @@ def generated(x, program):
     def run(block, indices):
         for kind, first, second in block:
             if kind == "for":
-                for index in range(first):
+                start, start_slope, stop, stop_slope = first
+                for index in range(start + start_slope * indices[0], stop + stop_slope * indices[0]):
                     run(second, (index, *indices))
             elif kind == "if":
                 run(second if value(first, indices) else [], indices)
@@ -132,16 +135,32 @@ def generated(x, program):
     return out
 
 
-@settings(max_examples=120)
-@given(st.integers(1, 6), PROGRAMS, st.sampled_from([1, 2]))
+# Nests whose integers are all affine, so that most of their triangles fold.
+EVEN_STEPS = st.lists(
+    st.tuples(
+        st.sampled_from(["load", "placed", "named", "scale", "matmul"]),
+        st.tuples(st.just(0), st.just([]), st.just(64)),
+        st.tuples(st.integers(0, 3), st.lists(st.integers(0, 2), max_size=3), st.just(10**6)),
+    ),
+    max_size=2,
+)
+
+
+def nests(inside):
+    return st.builds(lambda a, bounds, body, b: [*a, ("for", bounds, body), *b], EVEN_STEPS, BOUNDS, inside, EVEN_STEPS)
+
+
+@settings(max_examples=200)
+@given(st.integers(1, 6), PROGRAMS | nests(EVEN_STEPS) | nests(nests(EVEN_STEPS)), st.sampled_from([1, 2]))
 def test_unrolling_gives_back_the_flat_trace(trips, body, cores):
-    x, program = np.arange(1024, dtype=np.float32).reshape(4, 256) % 7, [("for", trips, body)]
+    x, program = np.arange(1024, dtype=np.float32).reshape(4, 256) % 7, [("for", (0, 0, trips, 0), body)]
     with flat_listings() as flat:
         function = rt.trace(generated[cores], x, program)
     for core in range(cores):
         assert Listing().unroll(function.body, {function.grid[0].var: core}, {}) == flat[core].lines
     assert rt.first_difference(function, rt.trace(generated[cores], x, program)) is None  # With calls remembered.
     rt.check(generated[cores], x, program)
+    verify(function)
 
 
 def body_of(kernel, *shape):
@@ -189,3 +208,34 @@ def test_rotating_addresses_a_short_last_tile_and_two_cores_fold(cores):
 
 def test_the_length_does_not_grow_with_the_size():
     assert body_of(product, 128 * 5, 128).count("\n") == body_of(product, 128 * 500, 128).count("\n")
+
+
+@nki.jit
+def causal_scores(x, is_lower=True):
+    """The sum of each block's products with those before it, or with those after."""
+    blocks = x.shape[1] // 8
+    out = nl.ndarray((8, 8 * blocks), x.dtype, nl.shared_hbm)
+    for row in range(blocks):
+        own = nl.load(x[:, nl.ds(8 * row, 8)])
+        total = nl.ndarray((8, 8), nl.float32, nl.psum)
+        for count, column in enumerate(range(row + 1) if is_lower else range(row, blocks)):
+            other = nl.load(x[:, nl.ds(8 * column, 8)])
+            nisa.nc_matmul(total, own, other, accumulate=count > 0, name=f"product_{row}_{column}")
+        nisa.dma_copy(out[:, nl.ds(8 * row, 8)], nl.copy(total))
+    return out
+
+
+@pytest.mark.parametrize("blocks", [5, 40])
+@pytest.mark.parametrize(("is_lower", "inner"), [(True, "range(row + 1)"), (False, "range(row, {blocks})")])
+def test_a_triangle_folds_whole(is_lower, inner, blocks):
+    x = (np.arange(16 * 8 * blocks, dtype=np.float32).reshape(16, -1) ** 2) % 7
+    function = rt.trace(causal_scores, x, is_lower)
+    text = rt.to_source(function)
+    assert text.count("nisa.nc_matmul") == 1
+    assert f"for row in range({blocks}):" in text
+    assert f" in {inner.format(blocks=blocks)}:" in text
+    products = (x.T @ x).reshape(blocks, 8, blocks, 8)
+    chosen = np.tri(blocks) if is_lower else np.tri(blocks).T
+    expected = np.einsum("rick,rc->irk", products, chosen).reshape(8, -1)
+    np.testing.assert_array_equal(rt.simulate(function, x), expected)
+    rt.check(causal_scores, x, is_lower)

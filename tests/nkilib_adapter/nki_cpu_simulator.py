@@ -21,6 +21,7 @@ from nki_roundtrip.launch import Launch, simulate
 from nki_roundtrip.roundtrip import round_trip
 from penguin_ir import If, Instruction, Loop, targets
 from penguin_ir.function import map_result
+from penguin_ir.passes.unroll import unroll_triangles
 
 nki_roundtrip.install()
 
@@ -29,12 +30,16 @@ import nki  # noqa: E402
 TARGETS = {"gen2": targets.TRN1, "gen3": targets.TRN2, "gen4": targets.TRN3}
 
 
+def is_branch(statement):
+    return isinstance(statement, If) and not statement.condition.decided()
+
+
 def unrolled_length(block, cores):
     """How many instructions the cores' flat traces hold together. A branch is one core's."""
     return sum(
         cores * isinstance(statement, Instruction)
         + (statement.axis.trip_count if isinstance(statement, Loop) else 1)
-        * sum(unrolled_length(inner, 1 if isinstance(statement, If) else cores) for inner in statement.blocks)
+        * sum(unrolled_length(inner, 1 if is_branch(statement) else cores) for inner in statement.blocks)
         for statement in block
     )
 
@@ -66,7 +71,7 @@ class Simulated:
         text, retraced = round_trip(launch.function)
         if path := os.environ.get("NKILIB_SIZES"):
             with open(path, "a", encoding="utf-8") as sizes:
-                length = unrolled_length(retraced.body, retraced.grid[0].size)
+                length = unrolled_length(unroll_triangles(retraced.body), retraced.grid[0].size)
                 print(retraced.name, length, text.count("\n"), file=sizes)
         with mock.patch("simulator.memory.unwritten", functools.partial(unwritten, retraced.target)):
             results = simulate(retraced, launch.trace.tensors, nki_version=(0, 3))

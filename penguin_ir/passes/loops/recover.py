@@ -21,6 +21,7 @@ from penguin_ir.passes.loops.nodes import Item, Node, unwrapped
 from penguin_ir.passes.loops.repeats import Folder
 from penguin_ir.passes.loops.templates import Filling, join
 from penguin_ir.passes.loops.trace import FlatTrace, Return
+from penguin_ir.passes.loops.triangles import fold_triangles
 from penguin_ir.passes.loops.variables import Site, place_variables
 from penguin_ir.tensor import Tensor
 
@@ -74,6 +75,8 @@ def recover_loops(
         trace.items.clear()
     place_variables(body, builder.sites, core)
     builder.finish()
+    if not traces[0].templates.as_written:
+        fold_triangles(body)
     registers = {statement.register for statement in walk(body) if isinstance(statement, DeviceLoop)}
     pinned = dict.fromkeys(site.family.pinned for site in builder.sites)
     shared: Block = [Alloc(tensor) for tensor in pinned if tensor and tensor not in given and tensor not in registers]

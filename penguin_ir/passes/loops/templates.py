@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from penguin_ir.access import Access
@@ -26,7 +26,18 @@ def split_text(text: str) -> tuple[tuple[str, ...], tuple[int, ...]]:
     return tuple(pieces[::2]), tuple(map(int, pieces[1::2]))
 
 
-def join_text(words: tuple[str, ...], numbers: list[Integer]) -> str | Text:
+def text_parts(text: str | Text) -> tuple[tuple[str, ...], tuple[Integer, ...]]:
+    """As `split_text`, for a name whose numbers may already vary."""
+    words: list[str] = []
+    numbers: list[Integer] = []
+    for part in text.parts if isinstance(text, Text) else [text]:
+        own_words, own_numbers = split_text(part) if isinstance(part, str) else ((), (part,))
+        words += own_words
+        numbers += own_numbers
+    return tuple(words), tuple(numbers)
+
+
+def join_text(words: tuple[str, ...], numbers: Sequence[Integer]) -> str | Text:
     parts: list[str | Integer] = [words[0]]
     for number, word in zip(numbers, words[1:], strict=True):
         if isinstance(number, int):

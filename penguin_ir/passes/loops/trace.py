@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -20,6 +20,9 @@ class Return(Statement):
     """Ends a flat trace, so that what the kernel returns counts as used."""
 
     tiles: tuple[Access, ...]
+
+    def accesses(self) -> Iterator[Access]:
+        return iter(self.tiles)
 
 
 @dataclass(eq=False, slots=True)
