@@ -127,7 +127,8 @@ ARITHMETIC_OPS = frozenset(ALUOpcode) - BITVEC_OPS
 COMPARISON_OPS = _opcodes("equal not_equal less less_equal greater greater_equal")
 UNARY_OPS = _opcodes("logical_not abs rsqrt reciprocal invert square relu bypass")
 FOLDING_OPS = _opcodes("add subtract multiply maximum minimum")
-REDUCTION_OPS = FOLDING_OPS | _opcodes("bitwise_and bitwise_or bitwise_xor logical_and logical_or logical_xor")
+LOGICAL_OPS = _opcodes("logical_and logical_or logical_xor")
+REDUCTION_OPS = FOLDING_OPS | LOGICAL_OPS | _opcodes("bitwise_and bitwise_or bitwise_xor")
 
 
 class ActivationFunctionType(Choice):

@@ -10,7 +10,7 @@ import numpy as np
 from penguin_ir import Access, Axis, Instruction, dtypes
 from penguin_ir.affine import Predicate
 from penguin_ir.dtypes import Array
-from penguin_ir.enums import BITVEC_OPS, ALUOpcode
+from penguin_ir.enums import BITVEC_OPS, LOGICAL_OPS, ALUOpcode
 from simulator.addressing import Place, Scattered
 from simulator.masks import Selection
 from simulator.memory import Storage
@@ -118,7 +118,7 @@ class Destination:
         is_written = marks == _BY_ACCUMULATION if self.accumulate is None else marks != 0
         if is_written.all():
             return apply(op, held, value)
-        first = value if op in BITVEC_OPS else f32(value)
+        first = value if op in BITVEC_OPS else f32(value != 0 if op in LOGICAL_OPS else value)
         return np.where(is_written, apply(op, held, value), first) if is_written.any() else first
 
     def _add_with_repeats(self, place: Scattered, value: Array, where: Array | None) -> None:

@@ -147,3 +147,51 @@ def test_skipping_along_an_inner_axis_is_refused_for_beta1():
     function = rt.trace(columns_from, values(4, 8), np.zeros((4, 1), np.int32))
     with pytest.raises(rt.KernelError, match="inner axis"):
         port(function, "beta1")
+
+
+@pytest.mark.parametrize(
+    ("rows", "wanted"),
+    [
+        ("x[2:][offsets, f]", [1, 4, None]),
+        ("x[offsets + nl.arange(3)[:, None], f]", [None, 3, None]),
+        ("x[offsets[0, 0] + nl.arange(3)[:, None], f]", [None, 0, 1]),
+    ],
+)
+def test_a_negative_index_is_skipped_only_if_its_row_is_outside(rows, wanted):
+    body = f"""
+        offsets, f, tile = nl.load(at), nl.arange(4)[None, :], nl.zeros((3, 4), np.float32)
+        nisa.dma_copy(dst=tile, src={rows}, oob_mode=nisa.oob_mode.skip)
+        nl.store(out, tile)
+    """
+    kernel, x, at = returning(body, "(3, 4)", parameters="x, at"), values(5, 4), np.int32([[-1], [2], [9]])
+    expected = [np.zeros(4) if row is None else x[row] for row in wanted]
+    assert_array_equal(kernel(x, at), expected)
+    assert_array_equal(run_ported(kernel, x, at)[0], expected)
+
+
+@nki.jit
+def later_rows(x, at):
+    tile, offsets = nl.zeros((2, 8), x.dtype), nl.load(at)
+    nisa.dma_copy(tile, x.ap([[8, 2], [1, 8]], offset=8, vector_offset=offsets), oob_mode=nisa.oob_mode.skip)
+    return tile
+
+
+def test_skipping_negative_indices_behind_an_offset_is_refused_for_beta1():
+    x = values(4, 8)
+    with pytest.raises(rt.KernelError, match="negative index"):
+        port(rt.trace(later_rows, x, np.zeros((2, 1), np.int32)), "beta1")
+    at = np.uint32([[2], [3]])
+    assert_array_equal(stepwise(port(rt.trace(later_rows, x, at), "beta1"), [x, at]), [x[3], np.zeros(8)])
+
+
+@pytest.mark.parametrize("op", ["logical_and", "logical_or"])
+def test_a_logical_reduction_over_one_iteration_gives_truth_values(op):
+    body = f"""
+        total = nl.ndarray(x.shape, np.float32)
+        for i in nl.affine_range(1):
+            total[...] = nl.loop_reduce(nl.load(x), np.{op}, [i])
+        nl.store(out, total)
+    """
+    x = np.float32([[0, 3], [-2, 0]])
+    assert_array_equal(returning(body)(x), x != 0)
+    assert_array_equal(run_ported(returning(body), x)[0], x != 0)

@@ -17,6 +17,7 @@ from penguin_ir.function import Block, DeviceLoop, Function, If, walk
 from penguin_ir.instructions import Instruction
 from penguin_ir.passes.port.blocks import replace_tensors
 from penguin_ir.passes.port.building import Place, cannot_port, changed, expand, scratch
+from penguin_ir.passes.port.indirection import may_come_back
 from penguin_ir.passes.port.structure import simplify
 from penguin_ir.passes.rewrite import map_accesses
 from penguin_ir.tensor import Tensor
@@ -71,6 +72,9 @@ def _as_in_beta1(op: Instruction, place: Place) -> Block | None:
         if access.indirect and op.skips and _is_indexed_on_an_inner_axis(access):
             problem = f"Beta 1 would skip an index that only leaves an inner axis of `{access.tensor.name}`"
             raise cannot_port(op, problem, "index the first axis at run time, or do without oob_mode.skip")
+        if access.indirect and op.skips and may_come_back(_by_dimension(access, access.tensor)):
+            problem = f"Beta 1 would not skip a negative index that the offset into `{access.tensor.name}` brings back"
+            raise cannot_port(op, problem, "use uint32 indices")
     if isinstance(op, ir.TensorScalarPtrOp) and op.is_tensor_scalar_addr:
         raise cannot_port(op, "Beta 1 would compute these integers in float32", "pass engine=nisa.engine.vector")
     if isinstance(op, ir.MatMulOp) and isinstance(op.accumulate, Predicate):

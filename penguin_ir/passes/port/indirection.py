@@ -7,7 +7,7 @@ import math
 from penguin_ir import dtypes
 from penguin_ir import instructions as ir
 from penguin_ir.access import Access, row_major_strides
-from penguin_ir.affine import Expr, tile_index
+from penguin_ir.affine import ZERO, Expr, tile_index
 from penguin_ir.enums import ALUOpcode, Engine, Memory
 from penguin_ir.function import Block
 from penguin_ir.instructions import Instruction
@@ -27,16 +27,23 @@ def one_offset(op: Instruction, place: Place) -> Block | None:
                 f"today's DMA skips only an index that leaves `{access.tensor.name}`, not one that leaves an inner axis"
             )
             raise cannot_port(op, problem, "index the first axis, and no other, at run time")
+        comes_back = op.skips and may_come_back(access)
+        varying |= {axis.position for axis in access.index[dim].tile_axes() if comes_back}
         # Each row may have an offset of its own only in HBM, and a scatter that adds may not repeat one.
         by_rows = is_dma(op) and not access.tensor.memory.on_chip and not (operand.is_written and op.combiner)
         if surplus := varying - ({0} if by_rows else set()):
             return looped(op, max(surplus))
         steps_along_rows = varying and any(axis.position == 0 for expr in access.index for axis in expr.tile_axes())
         is_plain = indices.dtype in _INDEX_DTYPES and indices.tensor.memory is Memory.sbuf and not indices.indirect
-        if others or steps_along_rows or not is_plain or not _is_column(indices):
+        if others or comes_back or steps_along_rows or not is_plain or not _is_column(indices):
             block, combined = _combined(op, access, bool(varying))
             return [*block, changed(op, **{operand.name: combined})]
     return None
+
+
+def may_come_back(access: Access) -> bool:
+    """Whether a static offset can bring a negative run-time index into bounds. It can in Beta 1, and cannot today."""
+    return any(indices.dtype.storage.kind != "u" and access.index[dim] != ZERO for dim, indices in access.indirect)
 
 
 def _is_column(indices: Access) -> bool:
@@ -61,8 +68,12 @@ def _combined(op: Instruction, access: Access, is_vector: bool) -> tuple[Block, 
         dim += 1
     if op.skips and dim != access.indirect[0][0]:
         raise cannot_port(op, "the rows to skip are shifted along another axis too", "gather them, then shift them")
+    static = step // strides[dim]
+    if op.skips and may_come_back(access):
+        static += origin.index[dim]
+        origin = origin._replace(index=(*origin.index[:dim], ZERO, *origin.index[dim + 1 :]))
     alloc, total = scratch(access, "offsets", dtypes.int32, (rows, 1))
-    block: Block = [alloc, ir.IndexValueInst(dst=total, expr=step // strides[dim])]
+    block: Block = [alloc, ir.IndexValueInst(dst=total, expr=static)]
     for at, indices in access.indirect:
         own, column = scratch(indices, "column", dtypes.int32, (rows, 1))
         # Read as int32, a uint32 is copied bit for bit, and not through float32.
