@@ -13,7 +13,7 @@ from nki_roundtrip.cli.arrays import Save, in_numpy_type, summary
 from penguin_ir import Access, Function, Instruction, walk
 from penguin_ir.affine import Var
 from penguin_ir.analysis.bounds import describe_iteration
-from penguin_ir.analysis.dependence import may_write_partly
+from penguin_ir.analysis.effects import may_write_partly
 from penguin_ir.dtypes import Array
 from simulator.masks import Mask
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, NoReturn
 
@@ -53,7 +53,7 @@ class NeuronCodegen(Tracer):
         self.verifier = Verifier(function.target, function.grid, function.parameters)
         self.open: list[Statement] = []
         self.uses: Counter[Tensor] = Counter()
-        self.last_write: dict[Tensor, Instruction] = {}
+        self.writes: dict[Tensor, list[Instruction]] = defaultdict(list)
         self.depth_of: dict[Tensor, int] = {}
         # Called when a tensor is next touched, with whether it is being written.
         self.guards: dict[Tensor, Callable[[bool], None]] = {}
@@ -65,6 +65,9 @@ class NeuronCodegen(Tracer):
     @property
     def last_statement(self) -> Statement | None:
         return self._blocks[-1][-1] if self._blocks[-1] else None
+
+    def last_write(self, tensor: Tensor) -> Instruction | None:
+        return writes[-1] if (writes := self.writes.get(tensor)) else None
 
     def allocate(
         self, tensor: Tensor, fill: Number | None = None, hints: Hints = (), before: Statement | None = None
@@ -86,7 +89,8 @@ class NeuronCodegen(Tracer):
             self.uses[access.tensor] += 1
             if access.tensor in self.guards:
                 self.guards[access.tensor](access.tensor in written)
-        self.last_write.update(dict.fromkeys(written, instruction))
+        for tensor in written:
+            self.writes[tensor].append(instruction)
         self._blocks[-1].append(instruction)
 
     def use(self, access: Access) -> Access:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from penguin_ir.access import Access
 from penguin_ir.affine import Expr, Var
-from penguin_ir.analysis.effects import Effect, Kind, effects, may_write_partly
+from penguin_ir.analysis.effects import Effect, Kind, effects
 from penguin_ir.analysis.footprints import Box, BoxIndex, Footprint
 from penguin_ir.enums import Memory
 from penguin_ir.function import (
@@ -33,8 +33,6 @@ from penguin_ir.function import (
 )
 from penguin_ir.instructions import Instruction
 from penguin_ir.tensor import Tensor
-
-__all__ = ["Argument", "Dependences", "Edge", "Kind", "Return", "dependences", "may_write_partly"]
 
 
 class Edge(NamedTuple):

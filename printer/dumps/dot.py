@@ -8,7 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from penguin_ir import Block, If, Instruction, Memory, Region, Statement
-from penguin_ir.analysis.dependence import Edge, Kind
+from penguin_ir.analysis.dependence import Edge
+from penguin_ir.analysis.effects import Kind
 from penguin_ir.cost.engines import engine_of
 from penguin_ir.enums import Engine
 from printer.dumps.graph import Graph, is_declaration, written_by

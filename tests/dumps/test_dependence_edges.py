@@ -6,7 +6,8 @@ import pytest
 from small_functions import Maker, bytes_of, unrolled
 
 from penguin_ir import Access, Alloc
-from penguin_ir.analysis.dependence import Edge, Kind, dependences
+from penguin_ir.analysis.dependence import Edge, dependences
+from penguin_ir.analysis.effects import Kind
 
 
 def true_edges(function):

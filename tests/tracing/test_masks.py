@@ -177,3 +177,15 @@ def test_a_mask_on_a_matmul_operand_comes_after_its_index():
         nisa.nc_matmul(tile, tile[columns() < 6][:, 4:])  # here
 
     refuses("unsupported-expression-in-mask", "`tile`", kernel)
+
+
+def test_a_mask_outlasts_a_write_that_stays_inside_it():
+    @nki.jit
+    def kernel(out, x):
+        total = nl.zeros((4, 8), np.float32)
+        value = nl.load(x, mask=columns() < 3)
+        value[...] = nl.multiply(value, 2, mask=columns() < 3)
+        total[...] += value
+        nl.store(out, total)
+
+    gives(2 * FIRST_THREE, kernel)

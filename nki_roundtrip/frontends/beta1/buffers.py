@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -37,9 +36,8 @@ class OnChipBuffer(Buffer):
 
         def place(tensor: Tensor) -> ListedPlacement:
             partitions = tensor.shape[tensor.par_dim]
-            free_bytes = math.prod(tensor.shape[tensor.par_dim + 1 :]) * tensor.dtype.itemsize
             blocks = np.ndindex(*tensor.shape[: tensor.par_dim])
-            addresses = [func(idx=idx, pdim_size=partitions, fdim_size=free_bytes) for idx in blocks]
+            addresses = [func(idx=idx, pdim_size=partitions, fdim_size=tensor.tile_bytes) for idx in blocks]
             for address in addresses:
                 if not isinstance(address, tuple | list) or len(address) != len(fields):
                     problem = f"the allocator of `{tensor.name}` returned {address!r}"

@@ -33,19 +33,23 @@ def note_origin(tensor: Tensor, origin: Origin) -> None:
 
 def origin_of(value: Any) -> Origin | None:
     """Where a value came from, if it is all of a result that nothing has written to since."""
-    if not isinstance(value, Tile) or not value.access.is_whole:
-        return None
-    codegen, tensor = current(), value.access.tensor
-    origin = _origins.get(codegen, {}).get(tensor)
-    return origin if origin and codegen.last_write.get(tensor) is origin.instruction else None
+    origin = _first_origin(value)
+    return origin if origin and current().last_write(value.access.tensor) is origin.instruction else None
+
+
+def _first_origin(value: Any) -> Origin | None:
+    is_whole = isinstance(value, Tile) and value.access.is_whole
+    return _origins.get(current(), {}).get(value.access.tensor) if is_whole else None
 
 
 def mask_of(value: Any) -> TileMask | None:
     """The mask under which a value was computed. It travels with the value into an assignment."""
-    origin = origin_of(value)
-    if origin is None or origin.instruction.mask == ALWAYS:
+    origin = _first_origin(value)
+    if origin is None or (made := origin.instruction).mask == ALWAYS:
         return None
-    return TileMask(origin.instruction.mask_of(origin.instruction.outputs[0], value.access), value.shape)
+    mask = made.mask_of(made.outputs[0], value.access)
+    is_kept = all(write is made or _stays_within(write, value, mask) for write in current().writes[value.access.tensor])
+    return TileMask(mask, value.shape) if is_kept else None
 
 
 def limit_travel(value: Tile, mask: TileMask) -> None:

@@ -177,7 +177,7 @@ def _forbid_use_as_a_view(copy: Tile, condition: Predicate, sources: list[Tensor
     """In Python the result would be one of the tiles itself. A copy is that only while neither changes."""
     codegen = current()
     sources = [tensor for tensor in sources if tensor in codegen.verifier.visible]
-    writers = [codegen.last_write.get(tensor) for tensor in sources]
+    writers = [codegen.last_write(tensor) for tensor in sources]
     chosen_in = list(codegen.open)
 
     def refuse() -> None:
@@ -185,7 +185,7 @@ def _forbid_use_as_a_view(copy: Tile, condition: Predicate, sources: list[Tensor
         current().demand_value(condition.variables(), f"which tile `{copy.access.tensor.name}` stands for", fix)
 
     def guard(is_written: bool) -> None:
-        if sources and (is_written or writers != [codegen.last_write.get(tensor) for tensor in sources]):
+        if sources and (is_written or writers != [codegen.last_write(tensor) for tensor in sources]):
             refuse()
         for tensor in sources:
             refuse_writes(tensor, chosen_in, refuse)

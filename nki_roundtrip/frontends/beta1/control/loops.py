@@ -44,7 +44,7 @@ class Carried:
         """A rebound tile would reach the next iteration in Python, and does not on the device."""
         for name, new in self._values().items():
             if type(new) in (Tile, Undecided) and self.before.get(name, new) is not new and self._was_read(name, new):
-                writer = current().last_write.get(new.access.tensor) if type(new) is Tile else None
+                writer = current().last_write(new.access.tensor) if type(new) is Tile else None
                 raise KernelError(
                     "local-variable-used-out-of-scope",
                     f"`{name}` is read and then rebound in a loop, so the next iteration would not see its new value",

@@ -19,7 +19,7 @@ from nki_roundtrip.tracing.frames import is_ours
 
 # Control flow, an annotation, or a call that may not be to NKI or numpy. Without one, a function runs as it is.
 _NEEDS_REWRITING = re.compile(
-    r"\b(if|for|while|and|or|not|is)\b|^\s*\w+\s*:.*=|(?<![\w.])(?!(nl|nisa|np|nt|par_dim|float)\b)[\w.]+\s*\(",
+    r"\b(if|for|while|and|or|not|is)\b|(^|;|\):)\s*\w+\s*:.*=|(?<![\w.])(?!(nl|nisa|np|nt|par_dim|float)\b)[\w.]+\s*\(",
     re.MULTILINE,
 )
 

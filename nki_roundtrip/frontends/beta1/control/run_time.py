@@ -29,7 +29,7 @@ class RunTimeScalar:
         self.constant = None if isinstance(value, Tile) else operands.number(value, "the value of nt.scalar")
         if self.constant is None:
             self._access = operands.tile(value, "the value of nt.scalar")
-            self._written_by = current().last_write.get(self._access.tensor)
+            self._written_by = current().last_write(self._access.tensor)
             self._taken_in = list(current().open)
             if self._access.size != 1:
                 problem = f"`{self._access.tensor.name}` of shape {value.shape} is not a scalar"
@@ -39,7 +39,7 @@ class RunTimeScalar:
         if self.constant is not None:
             return beta1.isa.memset((1, 1), int(self.constant), np.int32).access
         tensor = self._access.tensor
-        if current().last_write.get(tensor) is not self._written_by:
+        if current().last_write(tensor) is not self._written_by:
             self._refuse_stale()
         refuse_writes(tensor, self._taken_in, self._refuse_stale)
         return self._access
