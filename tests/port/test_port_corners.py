@@ -195,3 +195,9 @@ def test_a_logical_reduction_over_one_iteration_gives_truth_values(op):
     x = np.float32([[0, 3], [-2, 0]])
     assert_array_equal(returning(body)(x), x != 0)
     assert_array_equal(run_ported(returning(body), x)[0], x != 0)
+
+
+def test_an_unused_parameter_of_a_newer_type_is_refused_for_beta1():
+    kernel = nki.jit(lambda x, scales: nl.load(x))
+    with pytest.raises(rt.KernelError, match="no float8_e8m0fnu, the type of `scales`"):
+        port(rt.trace(kernel, values(2, 2), rt.spec((2, 2), "float8_e8m0fnu")), "beta1")

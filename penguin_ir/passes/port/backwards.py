@@ -13,7 +13,7 @@ from penguin_ir.affine import Predicate
 from penguin_ir.analysis.uses import Uses
 from penguin_ir.dtypes import DType
 from penguin_ir.enums import NKI_ONLY_OPS, Dialect, Engine, Memory
-from penguin_ir.function import Block, DeviceLoop, Function, If, walk
+from penguin_ir.function import Alloc, Block, DeviceLoop, Function, If, walk
 from penguin_ir.instructions import Instruction
 from penguin_ir.passes.port.blocks import replace_tensors
 from penguin_ir.passes.port.building import Place, cannot_port, changed, expand, scratch
@@ -28,6 +28,9 @@ _FIX = "keep the kernel in the nki dialect, or do without it"
 def draft_for_beta1(function: Function) -> Function:
     function = simplify(function)
     uses = Uses(function.body)
+    for tensor in (tensor for tensor in (*function.parameters, *uses.allocations) if _is_new(tensor.dtype)):
+        user = next((use.statement for use in uses.of[tensor]), Alloc(tensor))
+        raise cannot_port(user, f"Beta 1 has no {tensor.dtype}, the type of `{tensor.name}`", _FIX)
     for statement in walk(function.body):
         if isinstance(statement, DeviceLoop):
             raise cannot_port(statement, "Beta 1 has no loops on registers", _FIX)
@@ -64,8 +67,8 @@ def _as_in_beta1(op: Instruction, place: Place) -> Block | None:
     if any(access.tensor.memory is Memory.register for access in op.accesses()):
         raise cannot_port(op, "Beta 1 has no registers", _FIX)
     for access in op.accesses():
-        if lacking := [dtype for dtype in (access.dtype, access.tensor.dtype) if _is_new(dtype)]:
-            raise cannot_port(op, f"Beta 1 has no {lacking[0]}", _FIX)
+        if _is_new(access.dtype):
+            raise cannot_port(op, f"Beta 1 has no {access.dtype}", _FIX)
         if access.indirect and access.dims[-1] % access.indirect_stride:
             problem = f"Beta 1 indexes by dimension, and none of `{access.tensor.name}` has this offset's stride"
             raise cannot_port(op, problem, _FIX)
