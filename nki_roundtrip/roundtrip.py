@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import builtins
 import difflib
-import hashlib
 import io
 import itertools
 import linecache
 import os
+import zlib
 from collections.abc import Iterator, Sequence
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -46,7 +46,7 @@ class _FirstLaunch(BaseException):
 
 def from_source(text: str, file: str | None = None) -> Function:
     """Runs a module as `__main__` up to its first launch, and gives the trace of that. Messages call it `file`."""
-    file = file or f"<printed {hashlib.sha256(text.encode()).hexdigest()[:8]}>"
+    file = file or f"<printed {zlib.crc32(text.encode()):08x}>"
     lines = list(io.StringIO(text, newline=None))
     linecache.cache[file] = len(text), None, lines, file
 

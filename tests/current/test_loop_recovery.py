@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import nki_roundtrip as rt
 from nki_roundtrip.frontends.current import repeats
-from penguin_ir import Access, Alloc, If, Instruction, Loop, verify
+from penguin_ir import Access, Alloc, If, Instruction, Loop, verify, walk
 from penguin_ir.affine import Expr, Predicate, tile_index
 from penguin_ir.passes.loops import FlatTrace
 from penguin_ir.tensor import Lookup, Text
@@ -239,3 +239,27 @@ def test_a_triangle_folds_whole(is_lower, inner, blocks):
     expected = np.einsum("rick,rc->irk", products, chosen).reshape(8, -1)
     np.testing.assert_array_equal(rt.simulate(function, x), expected)
     rt.check(causal_scores, x, is_lower)
+
+
+@nki.jit
+def halves(x, is_alike):
+    """Each core sums a different pair of tiles, and does so with another instruction unless `is_alike`."""
+    core, out = nl.program_id(0), nl.ndarray((2, 5, 4, 4), x.dtype, nl.shared_hbm)
+    for block in range(5):
+        tiles = [nl.load(x[block, n]) for n in range(3)]
+        total = nl.ndarray((4, 4), x.dtype)
+        nisa.tensor_tensor(total, tiles[core], tiles[2], nl.add if is_alike or core else nl.subtract)
+        nisa.dma_copy(out[core, block], total)
+    return out
+
+
+@pytest.mark.parametrize("is_alike", [True, False])
+def test_each_cores_tiles_stay_in_their_loop(is_alike):
+    x = np.arange(240, dtype=np.float32).reshape(5, 3, 4, 4)
+    function = rt.trace(halves[2], x, is_alike)
+    allocations = [statement.tensor for statement in walk(function.body) if isinstance(statement, Alloc)]
+    assert {tensor.shape[0] for tensor in allocations if tensor.par_dim} == {3}
+    assert ("if core" not in rt.to_source(function)) == is_alike
+    expected = [x[:, 0] + x[:, 2] * (1 if is_alike else -1), x[:, 1] + x[:, 2]]
+    np.testing.assert_array_equal(rt.simulate(function, x), expected)
+    rt.check(halves[2], x, is_alike)

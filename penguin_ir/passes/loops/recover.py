@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import functools
 import itertools
+import operator
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -25,6 +26,7 @@ from penguin_ir.passes.loops.triangles import fold_triangles
 from penguin_ir.passes.loops.variables import Site, place_variables
 from penguin_ir.tensor import Tensor
 
+_TILES_PER_DIFFERENCE = 4
 _constant = functools.lru_cache(maxsize=4096)(Expr)
 
 
@@ -140,13 +142,11 @@ class _Builder:
 
     def two_cores(self, folded: list[list[Item]], contexts: list[_Context], core: Var) -> Block:
         """Shares what differs only in its integers, and puts the rest under a test of the core."""
-        keys = [
-            [(item.node, *itertools.compress(item.integers, item.node.is_tile)) for item in items] for items in folded
-        ]
+        keys = [[(item.node, *_tile_numbers(item)) for item in items] for items in folded]
         body: Block = []
         for is_shared, *parts in _aligned(*keys):
             first, second = (items[part] for items, part in zip(folded, parts, strict=True))
-            if is_shared and first:
+            if first and (is_shared or _nearly_agree(first, second)):
                 twin = contexts[1].trace, second[0].position - first[0].position
                 shared = _Context(contexts[0].trace, contexts[0].folder, (0, 1), twin=twin)
                 body += self.block([_for_both(a, b, core, shared) for a, b in zip(first, second, strict=True)], shared)
@@ -174,6 +174,18 @@ class _Builder:
                 fields["accumulate"] = is_later if is_later.decided() is None else is_later.decided()
             fields.update(vars(statement))
             statement.__dict__ = fields
+
+
+def _nearly_agree(first: list[Item], second: list[Item]) -> bool:
+    """Whether it is the same code, mostly on the same tiles. The others are then picked from lists by the core."""
+    if [item.node for item in first] != [item.node for item in second]:
+        return False
+    mine, theirs = ([number for item in items for number in _tile_numbers(item)] for items in (first, second))
+    return sum(map(operator.ne, mine, theirs)) * _TILES_PER_DIFFERENCE <= len(mine)
+
+
+def _tile_numbers(item: Item) -> Iterator[int]:
+    return itertools.compress(item.integers, item.node.is_tile)
 
 
 def _for_both(first: Item, second: Item, core: Var, context: _Context) -> Item:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -82,8 +83,8 @@ def _values(expr: Expr) -> set[int]:
 
 
 def _webs(sites: list[Site]) -> Iterator[list[Site]]:
-    """Groups the sites that are joined by the tiles they share."""
-    if all(site.number is sites[0].number for site in sites):
+    """Groups the sites that are joined by the tiles they share. Each core has tiles of its own."""
+    if all(site.number is sites[0].number and site.cores == sites[0].cores for site in sites):
         return iter([sites])
     leaders = list(range(len(sites)))
 
@@ -92,11 +93,12 @@ def _webs(sites: list[Site]) -> Iterator[list[Site]]:
             leaders[at] = at = leaders[leaders[at]]
         return at
 
-    first_site: dict[int, int] = {}
-    first_with_number: dict[Expr, int] = {}
+    first_site: dict[tuple[int, int], int] = {}
+    first_with_number: dict[tuple[tuple[int, ...], Expr], int] = {}
     for at, site in enumerate(sites):
-        same = first_with_number.setdefault(site.number, at)
-        for other in {first_site.setdefault(number, at) for number in _values(site.number)} if same == at else [same]:
+        same = first_with_number.setdefault((site.cores, site.number), at)
+        tiles = itertools.product(site.cores, _values(site.number)) if same == at else ()
+        for other in {same, *(first_site.setdefault(tile, at) for tile in tiles)}:
             roots = leader(other), leader(at)
             leaders[max(roots)] = min(roots)
     webs: dict[int, list[Site]] = defaultdict(list)
