@@ -1,6 +1,7 @@
 """Trace an NKI kernel to Penguin IR, print it back as NKI, and simulate either.
 
 Every run of pytest imports this package for its plugin, so `api` is imported only when a name is first used.
+PYTEST_DONT_REWRITE keeps pytest from warning that `run -m pytest` has imported it already.
 """
 
 import importlib
