@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -21,12 +22,13 @@ from penguin_ir import KernelError as KernelError
 from penguin_ir import first_difference as first_difference
 from penguin_ir.diagnostics import KernelTypeError
 from printer.notebook import mime_bundle
-from simulator import Callback
+from simulator import Callback, Plans
 
 if TYPE_CHECKING:
     from penguin_ir.lint import Finding
 
 Function._repr_mimebundle_ = mime_bundle
+_plans: weakref.WeakKeyDictionary[Function, Plans] = weakref.WeakKeyDictionary()
 
 
 def launch_of(kernel: Kernel, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> launch.Launch:
@@ -71,7 +73,8 @@ def to_source(function: Function, dialect: str | Dialect | None = None, line_len
 def simulate(function: Function, /, *tensors: Any, callbacks: Mapping[int | str, Callback] | None = None) -> Any:
     """Runs a traced function on its tensor arguments, in order, and gives what the kernel returns."""
     _require_function(function)
-    return launch.simulate(function, _flattened(function, tensors), callbacks=callbacks)
+    plans = _plans.get(function) or _plans.setdefault(function, Plans(function))
+    return launch.simulate(function, _flattened(function, tensors), plans, callbacks=callbacks)
 
 
 def _flattened(function: Function, tensors: tuple[Any, ...]) -> list[Any]:

@@ -46,7 +46,7 @@ def keep_precision(function: Function) -> None:
     _options[function] = {"precise_fp": simulator.Options().precise_fp}
 
 
-def simulate(function: Function, tensors: Sequence[Any], **options: Any) -> Any:
+def simulate(function: Function, tensors: Sequence[Any], plans: simulator.Plans | None = None, **options: Any) -> Any:
     """Runs a function on tensors of any library, and gives results in the library of the first."""
     limits.check_running_time(function)
     options = {"nki_version": release.chosen(), **_options.get(function, {}), **options}
@@ -60,7 +60,7 @@ def simulate(function: Function, tensors: Sequence[Any], **options: Any) -> Any:
     try:
         with progress_bar(f"simulating {function.name}") as progress:
             result = simulator.simulate(
-                function, arrays, simulator.Options(callbacks=callbacks, progress=progress, **options)
+                function, arrays, simulator.Options(callbacks=callbacks, progress=progress, **options), plans
             )
     except KernelError as error:
         raise error.with_traceback(None) from None

@@ -2,6 +2,6 @@
 
 from simulator.numerics import cast
 from simulator.program import Callback, Options
-from simulator.run import simulate
+from simulator.run import Plans, simulate
 
-__all__ = ["Callback", "Options", "cast", "simulate"]
+__all__ = ["Callback", "Options", "Plans", "cast", "simulate"]

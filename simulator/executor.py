@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import operator
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any
@@ -32,7 +33,6 @@ from penguin_ir import (
 )
 from penguin_ir.affine import Expr
 from penguin_ir.analysis.uses import Uses
-from penguin_ir.dtypes import Array
 from simulator.fast.batching import Batching, calls_blas
 from simulator.fast.threads import Threads
 from simulator.memory import Storage
@@ -47,26 +47,24 @@ Plan = list[tuple[Statement, Action]]
 
 
 class Executor:
-    """Prepares a function once, and runs it for any program."""
+    """Prepares a function once, and runs it for any program of any launch. Running changes nothing in it."""
 
-    def __init__(self, function: Function, options: Options, inputs: dict[Tensor, Array], threads: Threads) -> None:
-        self.options = options
-        self.threads = threads
+    def __init__(self, function: Function, options: Options) -> None:
+        self.function = function
+        self.after_write, self.reports = options.after_write, bool(options.progress)
         self.most_trips = limits.DEVICE_ITERATIONS.value
         uses = Uses(function.body)
         self.storage = Storage(function, uses, options)
         self.batching = Batching(function.body, uses) if options.fast else None
         self.batch: tuple[Axis, ...] = ()  # While planning: the batched loops around the statement.
         self.returned = function.returned_tensors()
-        self.shared = dict(inputs)
-        self.done = 0
         self.total = 0
-        self.plan = self._plan(function.body, repeats=1)
+        self.plan = self._plan(function.body, repeats=math.prod(axis.size for axis in function.grid))
         if function.dialect is Dialect.nki and any(axis.size > 1 for axis in function.grid):
             self.plan = self._taking_turns(self.plan)
 
     def start(self, program: Program) -> Run:
-        program.buffers.update(self.shared)
+        program.buffers.update(program.shared.buffers)
         return self._run(self.plan, program)
 
     def _run(self, plan: Plan, program: Program) -> Run:
@@ -91,8 +89,8 @@ class Executor:
                 plan.append((statement, self._action(statement, repeats)))
             if statement in dying:
                 plan.append((statement, _release(dying[statement])))
-        if self.options.progress and statements:
-            plan.append((statements[-1], self._report(len(statements), self.options.progress)))
+        if self.reports and statements:
+            plan.append((statements[-1], self._report(len(statements))))
         return plan
 
     def _taking_turns(self, plan: Plan) -> Plan:
@@ -108,7 +106,7 @@ class Executor:
     def _plan_instruction(self, instruction: Instruction) -> Plan:
         step = Step(instruction, self.storage, self.batch)
         plan: Plan = [(instruction, step.run_with_others if step.meaning.waits else step.run)]
-        if tell := self.options.after_write:
+        if tell := self.after_write:
             plan += [(instruction, self._watcher(step, access, tell)) for access in instruction.written()]
         return plan
 
@@ -126,11 +124,11 @@ class Executor:
 
         return show
 
-    def _report(self, amount: int, progress: Callable[[float], None]) -> Action:
+    def _report(self, amount: int) -> Action:
         def report(program: Program) -> None:
-            self.done += amount
-            if not program.is_helper:
-                progress(min(1.0, self.done / self.total))
+            program.shared.done += amount
+            if (progress := program.options.progress) and not program.is_helper:
+                progress(min(1.0, program.shared.done / self.total))
 
         return report
 
@@ -157,9 +155,9 @@ class Executor:
 
         def allocate(program: Program) -> None:
             program.buffers.update(blanks)
-            if tensor not in self.shared:
-                self.shared[tensor] = self.storage.owned(program, tensor)
-            program.buffers[tensor] = self.shared[tensor]
+            if tensor not in (shared := program.shared.buffers):
+                shared[tensor] = self.storage.owned(program, tensor)
+            program.buffers[tensor] = shared[tensor]
 
         return allocate
 
@@ -172,7 +170,7 @@ class Executor:
         self.batch = (*outer, axis) if chunk else outer
         body = self._plan(loop.body, repeats * len(firsts))
         self.batch = outer
-        written = self.batching.threaded.get(loop) if self.threads.count > 1 else None
+        written = self.batching.threaded.get(loop) if Threads.count > 1 else None
         blas = written is not None and calls_blas(loop)
 
         def run_from(program: Program, first: int) -> None:
@@ -189,7 +187,7 @@ class Executor:
                     run_from(program, first)
             else:
                 self.storage.own_all(program, written)
-                self.threads.share(run_from, program, firsts, blas)
+                program.shared.threads.share(run_from, program, firsts, blas)
 
         return run
 

@@ -7,7 +7,7 @@ import functools
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from penguin_ir.affine import Var
 from penguin_ir.dtypes import Array
 from penguin_ir.enums import Engine
 from penguin_ir.targets import PARTITIONS
+
+if TYPE_CHECKING:
+    from simulator.fast.threads import Threads
 
 # Given the arrays that a custom op reads, the arrays that it must fill, and its scalars.
 Callback = Callable[[Sequence[Array], Sequence[Array], Sequence[Any]], None]
@@ -52,9 +55,19 @@ class Rendezvous(NamedTuple):
     value: Any = None
 
 
+@dataclass
+class Shared:
+    """What the programs of one launch have in common."""
+
+    buffers: dict[Tensor, Array]
+    threads: Threads
+    done: int = 0  # Statements, for reporting progress.
+
+
 class Program:
-    def __init__(self, function: Function, ids: tuple[int, ...], options: Options) -> None:
+    def __init__(self, function: Function, ids: tuple[int, ...], options: Options, shared: Shared) -> None:
         self.ids = ids
+        self.shared = shared
         self.options = options
         self.is_helper = False  # Whether it runs in another thread than the caller's.
         self.values: dict[Var, Any] = {axis.var: id_ for axis, id_ in zip(function.grid, ids, strict=True)}

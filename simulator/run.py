@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,12 @@ import numpy as np
 from penguin_ir import Access, Dialect, Function, Instruction, KernelError, Tensor, walk
 from penguin_ir.collector import collector_paused
 from penguin_ir.dtypes import Array
+from penguin_ir.limits import DEVICE_ITERATIONS
 from penguin_ir.passes.sink import sink_allocations
 from simulator.executor import Executor, Run
 from simulator.fast.preparation import prepared
 from simulator.fast.threads import Threads
-from simulator.program import Options, Program
+from simulator.program import Options, Program, Shared
 from simulator.scheduler import Ids, run_programs
 
 
@@ -26,12 +27,37 @@ def written_parameters(function: Function) -> list[Tensor]:
     return [tensor for tensor in function.parameters if tensor in written]
 
 
-def simulate(function: Function, arguments: Sequence[Array], options: Options | None = None) -> Any:
+class Plans:
+    """What is worked out about a function before it runs. Whoever keeps this saves that work the next time."""
+
+    def __init__(self, function: Function) -> None:
+        self.function = dataclasses.replace(function)  # A copy, so that this may be kept for as long as the original.
+        self.written = written_parameters(function)
+        self._executors: dict[Hashable, Executor] = {}
+
+    def executor(self, options: Options, unchanging: list[Tensor]) -> Executor:
+        settings = options.fast, options.precise_fp, id(options.after_write), bool(options.progress)
+        key = *settings, DEVICE_ITERATIONS.value, *unchanging
+        if key not in self._executors:
+            with collector_paused():
+                self._executors[key] = Executor(self._rewritten(options, unchanging), options)
+        return self._executors[key]
+
+    def _rewritten(self, options: Options, unchanging: list[Tensor]) -> Function:
+        if options.fast:
+            return prepared(self.function, unchanging)
+        return sink_allocations(self.function) if self.function.dialect is Dialect.beta1 else self.function
+
+
+def simulate(
+    function: Function, arguments: Sequence[Array], options: Options | None = None, plans: Plans | None = None
+) -> Any:
     """What the kernel returns, with arrays for tensors. Arguments that it writes are updated in place."""
     options = options or Options()
     if options.after_read or options.after_write:
         options = dataclasses.replace(options, fast=False)
-    written = written_parameters(function)
+    plans = plans or Plans(function)
+    written = plans.written
     given = _bind(function, arguments, written)
     inputs = {tensor: np.asarray(array, order="C") for tensor, array in given.items()}
     # One array may be passed for two parameters, and then changes under a kernel that only reads it.
@@ -39,21 +65,15 @@ def simulate(function: Function, arguments: Sequence[Array], options: Options | 
     options = dataclasses.replace(options, fast=options.fast and not aliased)
     unchanging = [tensor for tensor in inputs if tensor not in written and tensor not in aliased]
     inputs |= {tensor: np.broadcast_to(inputs[tensor], tensor.shape) for tensor in unchanging}  # Read-only views.
-    threads = Threads()
-    with collector_paused():
-        if options.fast:
-            function = prepared(function, unchanging)
-        elif function.dialect is Dialect.beta1:
-            function = sink_allocations(function)
-        executor = Executor(function, options, inputs, threads)
+    executor = plans.executor(options, unchanging)
+    function, shared = executor.function, Shared(dict(inputs), Threads())
     grid = tuple(axis.size for axis in function.grid)
-    executor.total *= int(np.prod(grid))
     # An on-chip tile that the kernel returns is the last program's.
-    last = Program(function, tuple(size - 1 for size in grid), options)
+    last = Program(function, tuple(size - 1 for size in grid), options, shared)
 
     def programs() -> Iterator[tuple[Ids, Run]]:
         for ids in itertools.product(*map(range, grid)):
-            yield ids, executor.start(last if ids == last.ids else Program(function, ids, options))
+            yield ids, executor.start(last if ids == last.ids else Program(function, ids, options, shared))
 
     def collect(result: Any) -> Any:
         if isinstance(result, Access):
@@ -64,7 +84,7 @@ def simulate(function: Function, arguments: Sequence[Array], options: Options | 
             return (tile if is_all else tile.copy()).view(result.dtype.host)
         return type(result)(map(collect, result)) if isinstance(result, tuple | list) else result
 
-    with threads, np.errstate(all="ignore"):
+    with shared.threads, np.errstate(all="ignore"):
         run_programs(programs(), grid)
     for tensor in written:
         if inputs[tensor] is not given[tensor]:

@@ -1,5 +1,7 @@
 import dataclasses
+import gc
 import sys
+import weakref
 
 import neuronxcc.nki as nki
 import neuronxcc.nki.language as nl
@@ -126,3 +128,32 @@ def test_lint_takes_tensors_in_containers_as_simulate_does():
     assert rt.lint(function, {"x": X, "y": X}) == []
     with pytest.raises(rt.KernelError, match="3.0 is not a tensor"):
         rt.lint(function, 3.0, X, X)
+
+
+@nki.jit
+def accumulated(total, x):
+    out = nl.ndarray(x.shape, nl.float32, buffer=nl.shared_hbm)
+    rounded = nl.load(x, dtype=nl.bfloat16)
+    nl.store(total, nl.load(total) + 1)
+    nl.store(out, nl.add(rounded, nl.load(x), dtype=nl.float32))
+    return out
+
+
+def test_simulating_a_function_again_keeps_no_values_or_settings(monkeypatch):
+    x, total = np.full((2, 2), 257, np.float32), np.zeros((2, 2), np.float32)
+    function = rt.trace(accumulated, total, x)
+    first, second = rt.simulate(function, total, x), rt.simulate(function, total, 2 * x)
+    assert (first == 256 + 257).all() and (second == 512 + 514).all() and (total == 2).all()
+    assert (rt.simulate(function, *[x.copy()] * 2) == 256 + 258).all()  # One array for both parameters.
+    monkeypatch.setenv("NKI_PRECISE_FP", "0")
+    assert (rt.simulate(function, total, x) == 257 + 257).all()
+
+
+def test_simulating_does_not_keep_a_function_alive():
+    x = np.ones((2, 2), np.float32)
+    function = rt.trace(accumulated, x, x)
+    rt.simulate(function, x.copy(), x)
+    alive = weakref.ref(function)
+    del function
+    gc.collect()
+    assert alive() is None
