@@ -56,8 +56,10 @@ class _Unroller:
             elif isinstance(statement, Alloc):
                 self.numbers.pop(statement.tensor, None)
             elif isinstance(statement, Loop):
-                for value in range(statement.axis.trip_count or 0):
-                    yield from self.runs(statement.body, point | {statement.axis.var: value})
+                axis = statement.axis
+                assert isinstance(axis.stop, Expr)
+                for value in range(axis.start.evaluate(point), axis.stop.evaluate(point)):
+                    yield from self.runs(statement.body, point | {axis.var: value})
             elif isinstance(statement, If):
                 yield from self.runs(statement.blocks[not statement.condition.evaluate(point)], point)
             else:  # The body of a device loop is traced once.
