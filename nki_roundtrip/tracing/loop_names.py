@@ -23,9 +23,7 @@ def name_loops(block: Block, outer: int = 0, depth: int = 0, all_repeat: bool = 
             for nested in statement.blocks:
                 name_loops(nested, outer, depth, all_repeat)
             continue
-        nest = [statement]
-        while len(inner := _without_allocations(nest[-1].body)) == 1 and isinstance(inner[0], Loop):
-            nest.append(inner[0])
+        nest = [loop for loop in _only_children(statement) if isinstance(loop, Loop)]
         first, last = (_edge(statement, end) for end in (0, -1))
         pairs = zip(_loops_around(first), _loops_around(last), strict=False)
         common = [mine for mine, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs)]
@@ -59,6 +57,14 @@ def mark_renumbered(block: Block, earlier: Collection[_SourceLoop] = ()) -> None
 
 def _without_allocations(block: Block) -> Block:
     return [statement for statement in block if not isinstance(statement, Alloc)]
+
+
+def _only_children(statement: Statement) -> Iterator[Statement]:
+    """The statement, the only one inside it, and so on."""
+    yield statement
+    inside = [nested for block in statement.blocks for nested in _without_allocations(block)]
+    if len(inside) == 1:
+        yield from _only_children(inside[0])
 
 
 def _plain_name(depth: int) -> str:

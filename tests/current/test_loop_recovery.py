@@ -263,3 +263,18 @@ def test_each_cores_tiles_stay_in_their_loop(is_alike):
     expected = [x[:, 0] + x[:, 2] * (1 if is_alike else -1), x[:, 1] + x[:, 2]]
     np.testing.assert_array_equal(rt.simulate(function, x), expected)
     rt.check(halves[2], x, is_alike)
+
+
+@nki.jit
+def with_a_region(x):
+    tile = nl.load(x)
+    for row in range(3):
+        with nl.no_reorder():
+            for column in range(4):
+                nisa.memset(tile[:, row, column], 0.0)
+    return tile
+
+
+def test_loops_keep_their_names_across_a_region():
+    assert re.findall(r"for (\w+) in range\((\d)", body_of(with_a_region, 2, 3, 4)) == [("row", "3"), ("column", "4")]
+    rt.check(with_a_region, rt.spec((2, 3, 4)))
