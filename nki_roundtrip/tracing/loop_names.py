@@ -59,11 +59,14 @@ def _without_allocations(block: Block) -> Block:
     return [statement for statement in block if not isinstance(statement, Alloc)]
 
 
+def _children(statement: Statement) -> Block:
+    return [nested for block in statement.blocks for nested in _without_allocations(block)]
+
+
 def _only_children(statement: Statement) -> Iterator[Statement]:
     """The statement, the only one inside it, and so on."""
     yield statement
-    inside = [nested for block in statement.blocks for nested in _without_allocations(block)]
-    if len(inside) == 1:
+    if len(inside := _children(statement)) == 1:
         yield from _only_children(inside[0])
 
 
@@ -73,7 +76,7 @@ def _plain_name(depth: int) -> str:
 
 def _edge(statement: Statement, end: int) -> Source | None:
     """The source of the first or the last instruction inside a statement."""
-    while inside := [nested for block in statement.blocks for nested in _without_allocations(block)]:
+    while inside := _children(statement):
         statement = inside[end]
     return statement.source
 

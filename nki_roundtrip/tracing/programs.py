@@ -72,7 +72,7 @@ def _joined(traces: list[tuple[Mapping[int, int], Function]]) -> Function:
 
 
 def _shared_allocations(function: Function) -> list[Alloc]:
-    returned = {access.tensor for access in function.results()}
+    returned = function.returned_tensors()
     allocations = (statement for statement in function.body if isinstance(statement, Alloc))
     return [alloc for alloc in allocations if alloc.tensor.memory is Memory.shared_hbm or alloc.tensor in returned]
 

@@ -180,7 +180,7 @@ def _offsets(access: Access) -> Access:
         return access._replace(shape=(count, 1))
     rows = next(iter(wrapped.values()))[0]
     shape = rows, -(-count // rows)
-    origin = Expr(index.const, tuple(term for term in index.terms if not Expr(0, (term,)).tile_axes()))
+    origin = index - index.tile_terms()
     steps = (wrapped.get(kind, (rows, 0))[1] for kind in (Remainder, Quotient))
     table = sum((position * step for position, step in zip(identity_index(shape), steps, strict=True)), origin)
     return access._replace(shape=shape, index=(*access.index[:-1], table))

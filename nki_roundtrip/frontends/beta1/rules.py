@@ -25,7 +25,7 @@ def checked(function: Function) -> Function:
 
 def _check_outputs(function: Function, instructions: list[Instruction], allocations: dict[Tensor, Alloc]) -> None:
     written = {access.tensor: instruction for instruction in instructions for access in instruction.written()}
-    returned = {access.tensor for access in function.results()}
+    returned = function.returned_tensors()
     for tensor in function.parameters:
         if tensor.mutable and tensor in written and tensor not in returned:
             problem = f"the mutable parameter `{tensor.name}` is written but not returned"

@@ -6,8 +6,7 @@ import dataclasses
 from typing import Any
 
 from penguin_ir.access import Access
-from penguin_ir.affine import ZERO, Expr, Predicate, Var
-from penguin_ir.affine.expr import as_expr
+from penguin_ir.affine import ZERO, Expr, Predicate, Var, as_expr
 from penguin_ir.function import Alloc, Axis, Block, Loop, walk
 from penguin_ir.instructions import Instruction
 from penguin_ir.passes.loops.templates import join_text, simplest, text_parts

@@ -72,12 +72,8 @@ def _as_in_beta1(op: Instruction, place: Place) -> Block | None:
         if access.indirect and access.dims[-1] % access.indirect_stride:
             problem = f"Beta 1 indexes by dimension, and none of `{access.tensor.name}` has this offset's stride"
             raise cannot_port(op, problem, _FIX)
-        if access.indirect and op.skips and _is_indexed_on_an_inner_axis(access):
-            problem = f"Beta 1 would skip an index that only leaves an inner axis of `{access.tensor.name}`"
-            raise cannot_port(op, problem, "index the first axis at run time, or do without oob_mode.skip")
-        if access.indirect and op.skips and may_come_back(_by_dimension(access, access.tensor)):
-            problem = f"Beta 1 would not skip a negative index that the offset into `{access.tensor.name}` brings back"
-            raise cannot_port(op, problem, "use uint32 indices")
+        if access.indirect and op.skips:
+            _require_same_skips(op, _by_dimension(access, access.tensor))
     if isinstance(op, ir.TensorScalarPtrOp) and op.is_tensor_scalar_addr:
         raise cannot_port(op, "Beta 1 would compute these integers in float32", "pass engine=nisa.engine.vector")
     if isinstance(op, ir.MatMulOp) and isinstance(op.accumulate, Predicate):
@@ -94,9 +90,14 @@ def _as_in_beta1(op: Instruction, place: Place) -> Block | None:
     return None
 
 
-def _is_indexed_on_an_inner_axis(access: Access) -> bool:
-    spread = _by_dimension(access, access.tensor)
-    return any(math.prod(spread.dims[access.tensor.par_dim : dim]) > 1 for dim, _ in spread.indirect)
+def _require_same_skips(op: Instruction, access: Access) -> None:
+    tensor = access.tensor
+    if any(math.prod(access.dims[tensor.par_dim : dim]) > 1 for dim, _ in access.indirect):
+        problem = f"Beta 1 would skip an index that only leaves an inner axis of `{tensor.name}`"
+        raise cannot_port(op, problem, "index the first axis at run time, or do without oob_mode.skip")
+    if may_come_back(access):
+        problem = f"Beta 1 would not skip a negative index that the offset into `{tensor.name}` brings back"
+        raise cannot_port(op, problem, "use uint32 indices")
 
 
 def _is_new(dtype: DType) -> bool:

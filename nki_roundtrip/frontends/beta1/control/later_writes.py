@@ -47,7 +47,8 @@ def refuse_writes(tensor: Tensor, earlier: Container[Statement], refuse: Callabl
 
 def close_loop(loop: Loop | DoWhile) -> None:
     current().leave(loop)
-    for tensor, react in _watched.pop(loop, ()):
-        instructions = (statement for statement in walk(loop.body) if isinstance(statement, Instruction))
-        if writes := [op for op in instructions if any(access.tensor is tensor for access in op.written())]:
+    watched = _watched.pop(loop, ())
+    inside = set(walk(loop.body)) if watched else ()
+    for tensor, react in watched:
+        if writes := [op for op in current().writes.get(tensor, ()) if op in inside]:
             react(writes)

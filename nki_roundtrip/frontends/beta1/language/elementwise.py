@@ -24,9 +24,9 @@ from nki_roundtrip.frontends.values import named
 from penguin_ir import Access, DType, dtypes
 from penguin_ir import instructions as ir
 from penguin_ir.dtypes import promote
-from penguin_ir.enums import BITVEC_OPS, COMPARISON_OPS, ActivationFunctionType, ALUOpcode
+from penguin_ir.enums import BITVEC_OPS, COMPARISON_OPS, LOGICAL_OPS, ActivationFunctionType, ALUOpcode
 
-_GIVES_TRUTH = COMPARISON_OPS | {ALUOpcode[f"logical_{name}"] for name in ("and", "or", "xor", "not")}
+_GIVES_TRUTH = COMPARISON_OPS | LOGICAL_OPS | {ALUOpcode.logical_not}
 
 
 class Unary(Protocol):
