@@ -161,7 +161,9 @@ class _Session:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
-        round_trips, findings = getattr(node, "workeroutput", {}).get(_FINDINGS, (0, {}))  # A crash leaves none.
+        lost = f"worker {node.gateway.id} stopped before it said how its round trips went"
+        after_crash = 0, {"fault": [lost] * self.config.option.nki_roundtrip}
+        round_trips, findings = getattr(node, "workeroutput", {}).get(_FINDINGS, after_crash)
         self.round_trips += round_trips
         for kind, lines in findings.items():
             self.findings[kind] += lines

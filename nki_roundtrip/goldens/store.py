@@ -114,6 +114,9 @@ def is_golden(path: Path) -> bool:
 
 
 def goldens_in(folder: Path) -> Iterator[Golden]:
-    for path in sorted(folder.rglob(f"*{_RECORD_SUFFIX}")):
-        if not path.parent.name.startswith(DRAFT_PREFIX):  # Of another run or of one that was killed.
-            yield Golden(path.with_name(path.name.removesuffix(_RECORD_SUFFIX) + ".py"))
+    """Drafts are never entered: they are of a run that was killed, or of one that may remove them at any moment."""
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith(DRAFT_PREFIX))
+        for name in sorted(files):
+            if name.endswith(_RECORD_SUFFIX):
+                yield Golden(Path(parent, name.removesuffix(_RECORD_SUFFIX) + ".py"))

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from pinned_kernels import SCALE, contents, edit
 
+from nki_roundtrip.files import DRAFT_PREFIX
 from nki_roundtrip.goldens.store import Golden
 
 MODULE, RECORD = Path("golden/scale.py"), Path("golden/scale.golden.json")
@@ -129,6 +130,24 @@ def test_parallel_updates_leave_whole_goldens(cli, write):
     runs = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(3)]
     assert [run.wait() for run in runs] == [0, 0, 0]
     assert cli("golden", ".").stderr == "8 passed, 0 failed\n"
+
+
+def test_the_draft_of_another_run_may_vanish_during_a_search(golden, monkeypatch):
+    draft, scandir = Path(f"golden/{DRAFT_PREFIX}other"), os.scandir
+    draft.mkdir()
+
+    def scan(path):
+        if Path(path) == draft:
+            draft.rmdir()
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", scan)
+    assert "1 passed, 0 failed" in golden()
+
+
+def test_the_draft_of_a_run_that_was_killed_is_no_golden(golden, write):
+    write(RECORD.read_text().replace("../scale.py", "../../gone.py"), f"golden/{DRAFT_PREFIX}killed/gone.golden.json")
+    assert "orphan" not in golden()
 
 
 def test_any_name_gives_a_harmless_file_of_its_own():

@@ -94,6 +94,14 @@ def test_a_test_cannot_hide_a_failed_round_trip(run, write):
     assert "fault the printed form of `scale` does not trace" in run("--nki-roundtrip", status=1)
 
 
+def test_a_worker_that_dies_after_its_last_test_fails_the_run(run, write):
+    write(
+        "import os\ndef pytest_sessionfinish(session):\n    hasattr(session.config, 'workerinput') and os._exit(1)",
+        "conftest.py",
+    )
+    assert "fault worker gw0 stopped before" in run("-pxdist", "-n1", "--nki-update", "--nki-roundtrip", status=1)
+
+
 def test_a_simulator_of_the_users_own_is_still_theirs(run, write):
     write("MINE = 1", "unit/simulator.py")
     write(
