@@ -15,7 +15,8 @@ from nki_roundtrip.tracing.errors import as_diagnostic
 from nki_roundtrip.tracing.kernel import Kernel
 from nki_roundtrip.tracing.loop_names import mark_renumbered
 from nki_roundtrip.tracing.salvage import Salvage, salvaging
-from penguin_ir import Dialect, Function, InternalError, KernelError, first_difference
+from penguin_ir import Dialect, Function, InternalError, KernelError
+from penguin_ir.analysis.duplicates import originals
 from penguin_ir.lint import Finding, lint
 from penguin_ir.lint.findings import reported
 from simulator.hazards import Hazards
@@ -81,12 +82,11 @@ def _salvaged(salvage: Salvage) -> Iterator[Finding]:
 
 
 def _traced(launches: list[Launch], with_values: bool) -> Iterator[Finding]:
-    seen: list[Launch] = []
+    original, seen = originals([launch.function for launch in launches]), set()
     for launch in launches:
         # Kernels that are alike but for their lines each get their own findings.
-        alike = (other.function for other in seen if other.kernel.func is launch.kernel.func)
-        if all(first_difference(function, launch.function) for function in alike):
-            seen.append(launch)
+        if (key := (launch.kernel.func, original[launch.function])) not in seen:
+            seen.add(key)
             yield from lint(launch.function)
         if with_values:
             yield from _simulated(launch.function, launch.trace.tensors)

@@ -63,10 +63,8 @@ def nki_golden(request: pytest.FixtureRequest) -> Callable[..., Any]:
     """`nki_golden(kernel, *args, **kwargs)` compares that launch with its golden, and gives the kernel's result."""
     nki_roundtrip.install()
     from nki_roundtrip.api import launch_of
-    from nki_roundtrip.goldens.judge import Judge
     from nki_roundtrip.goldens.store import Owner
 
-    judge = Judge(update=request.config.option.nki_update, exact=request.config.option.nki_exact)
     numbers = itertools.count(1)
     suite = request.config.stash[_SESSION].suite
     owner = Owner(request.path.resolve(), _test_name(request.node))
@@ -74,7 +72,7 @@ def nki_golden(request: pytest.FixtureRequest) -> Callable[..., Any]:
     def compare(kernel: Any, /, *args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
         try:
-            verdict = suite.judge(owner, next(numbers), launch_of(kernel, args, kwargs), judge)
+            verdict = suite.judge(owner, next(numbers), launch_of(kernel, args, kwargs))
         except nki_roundtrip.KernelError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         for doubt in verdict.doubts:
@@ -105,9 +103,11 @@ class _Session:
 
     @functools.cached_property
     def suite(self) -> Suite:
+        from nki_roundtrip.goldens.judge import Judge
         from nki_roundtrip.goldens.suite import Suite
 
-        return Suite(self.config.invocation_params.dir)
+        judge = Judge(update=self.config.option.nki_update, exact=self.config.option.nki_exact)
+        return Suite(self.config.invocation_params.dir, judge)
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         if isinstance(collector, pytest.Module):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Hashable, Sequence
 
 import click
 
@@ -10,7 +11,7 @@ from nki_roundtrip.cli.reporting import warn
 from nki_roundtrip.launch import Launch
 from nki_roundtrip.loading.flags import Flags
 from nki_roundtrip.loading.targets import Found, Selector, load
-from penguin_ir import first_difference
+from penguin_ir.analysis.duplicates import originals
 
 
 def describe(launch: Launch) -> str:
@@ -23,20 +24,16 @@ def describe(launch: Launch) -> str:
     return f"{function.name}{grid}({', '.join([*tensors, *constants])})"
 
 
-def distinct_launches(launches: Iterable[Launch], by_values: bool = False) -> list[Launch]:
+def distinct_launches(launches: Sequence[Launch], by_values: bool = False) -> list[Launch]:
     """One launch for each different trace, or for each different trace and input."""
-
-    def is_same(left: Launch, right: Launch) -> bool:
-        if left.function.name != right.function.name or first_difference(left.function, right.function):
-            return False
-        pairs = zip(left.input_arrays(), right.input_arrays(), strict=True) if by_values else ()
-        return all(mine.tobytes() == theirs.tobytes() for mine, theirs in pairs)
-
-    distinct: list[Launch] = []
+    original = originals([launch.function for launch in launches])
+    repeats = Counter(original.values())
+    distinct: dict[Hashable, Launch] = {}
     for launch in launches:
-        if not any(is_same(other, launch) for other in distinct):
-            distinct.append(launch)
-    return distinct
+        arrays = launch.input_arrays() if by_values and repeats[original[launch.function]] > 1 else ()
+        values = (array.tobytes() for array in arrays)
+        distinct.setdefault((launch.function.name, original[launch.function], *values), launch)
+    return list(distinct.values())
 
 
 def report_script_failure(found: Found) -> None:

@@ -14,7 +14,7 @@ from nki_roundtrip.goldens.changes import describe_changes
 from nki_roundtrip.goldens.fingerprint import take_fingerprints
 from nki_roundtrip.goldens.inputs import signatures
 from nki_roundtrip.goldens.record import Record
-from nki_roundtrip.goldens.store import Golden, Owner
+from nki_roundtrip.goldens.store import Golden, Owner, Spellings
 from nki_roundtrip.goldens.tolerance import drift_of
 from nki_roundtrip.launch import Launch, hand_on_callbacks
 from nki_roundtrip.loading import release as releases
@@ -43,10 +43,11 @@ class Judge:
     update: bool = False
     exact: bool = False
     release: releases.Release | None = None  # Left out: a record's own, and the newest for a new one.
+    spellings: Spellings = field(default_factory=Spellings)
 
     def __call__(self, launch: Launch, golden: Golden, owner: Owner) -> Verdict:
         try:
-            _require_ours(golden, owner)
+            _require_ours(golden, owner, self.spellings)
             return self._update(launch, golden, owner) if self.update else self._compare(launch, golden)
         except OSError as error:
             problem = f"cannot {'write' if self.update else 'read'} {golden.module}: {error.strerror}"
@@ -105,13 +106,13 @@ class Judge:
         return Verdict(verdict.problem, doubts=values.doubts_about(outputs, recipes), is_written=True)
 
 
-def _require_ours(golden: Golden, owner: Owner) -> None:
+def _require_ours(golden: Golden, owner: Owner, spellings: Spellings) -> None:
     if golden.module.resolve() == owner.source:
         problem = f"{golden.module} is the kernel's own file, so its golden cannot go there"
         raise KernelError("not-a-golden", problem, "keep the goldens in a folder of their own")
-    if namesake := golden.namesake():  # Refused on every system, since goldens are checked out on others.
-        problem = f"{golden.module} and {namesake.name} differ only in case, so on macOS and Windows they are one file"
-        fix = f"delete {namesake.name} and its record if they are stale, or rename one of the kernels or test ids"
+    if namesake := spellings.namesake(golden.module):  # On every system, since goldens are checked out on others.
+        problem = f"{golden.module} and {namesake} differ only in case, so on macOS and Windows they are one file"
+        fix = f"delete {namesake} and its record if they are stale, or rename one of the kernels or test ids"
         raise KernelError("golden-name-clash", problem, fix)
     other = golden.owner
     if other is not None and other.source != owner.source and other.source.exists():

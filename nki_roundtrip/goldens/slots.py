@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from nki_roundtrip.goldens.inputs import signatures
 from nki_roundtrip.goldens.store import Golden
-from penguin_ir import Function, KernelError, first_difference
+from penguin_ir import Function, KernelError
+from penguin_ir.analysis.duplicates import originals
 
 
 class Slots:
@@ -26,28 +28,28 @@ class Slots:
     def assign(self, functions: Sequence[Function], folder: Path, name: str) -> list[Golden]:
         """By content before order, so that adding, removing or reordering a launch leaves the others their goldens."""
         taken = self.numbers[Golden.named(folder, name).module]
-        free = [Golden.named(folder, name, number) for number in sorted(taken)]
+        free = {golden: _stored(golden) for golden in (Golden.named(folder, name, number) for number in sorted(taken))}
+        original = originals([*filter(None, free.values()), *functions])
         assigned: dict[Function, Golden] = {}
-        for fits in (_is_same, _has_same_arguments, None):
+        keys: list[Callable[[Any], Hashable]] = [original.get, _arguments, lambda function: None]
+        for key in keys:
+            fitting: dict[Hashable, list[Golden]] = defaultdict(list)
+            for golden, stored in reversed(free.items()):
+                fitting[key(stored)].append(golden)
             for function in functions:
-                fitting = (golden for golden in free if fits is None or _holds(fits, golden, function))
-                if function not in assigned and (golden := next(fitting, None)):
-                    assigned[function] = golden
-                    free.remove(golden)
+                if function not in assigned and (goldens := fitting[key(function)]):
+                    assigned[function] = goldens.pop()
+                    del free[assigned[function]]
         unused = (Golden.named(folder, name, number) for number in itertools.count(1) if number not in taken)
         return [assigned.get(function) or next(unused) for function in functions]
 
 
-def _holds(fits: Callable[[Function, Function], bool], golden: Golden, function: Function) -> bool:
+def _stored(golden: Golden) -> Function | None:
     try:
-        return fits(golden.function, function)
+        return golden.function
     except (KernelError, OSError):  # Reported when the golden is judged.
-        return False
+        return None
 
 
-def _is_same(stored: Function, function: Function) -> bool:
-    return first_difference(stored, function) is None
-
-
-def _has_same_arguments(stored: Function, function: Function) -> bool:
-    return signatures(stored) == signatures(function)
+def _arguments(function: Function | None) -> Hashable:
+    return function and tuple(signatures(function))

@@ -7,6 +7,7 @@ import hashlib
 import importlib.util
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -51,12 +52,6 @@ class Golden:
     @property
     def exists(self) -> bool:
         return self.module.exists() or self.record_path.exists()
-
-    def namesake(self) -> Path | None:
-        """A file whose name differs from the module's only in case. On macOS and Windows the two are one file."""
-        folder, name = self.module.parent, self.module.name
-        others = os.listdir(folder) if folder.is_dir() else ()
-        return next((folder / other for other in others if other != name and other.lower() == name.lower()), None)
 
     @functools.cached_property
     def record(self) -> Record:
@@ -107,6 +102,22 @@ class Golden:
     def delete(self) -> None:
         self.module.unlink(missing_ok=True)
         self.record_path.unlink(missing_ok=True)
+
+
+class Spellings:
+    """Finds names that differ only in case, which on macOS and Windows are one file. Each folder is listed once."""
+
+    def __init__(self) -> None:
+        self._folders: dict[Path, dict[str, set[str]]] = {}
+
+    def namesake(self, path: Path) -> str | None:
+        """Among the files in its folder, and the paths that were asked about before."""
+        if (names := self._folders.get(path.parent)) is None:
+            names = self._folders[path.parent] = defaultdict(set)
+            for name in os.listdir(path.parent) if path.parent.is_dir() else ():
+                names[name.lower()].add(name)
+        names[path.name.lower()].add(path.name)
+        return min(names[path.name.lower()] - {path.name}, default=None)
 
 
 def is_golden(path: Path) -> bool:

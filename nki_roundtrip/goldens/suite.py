@@ -14,17 +14,18 @@ _FOLDER = "golden"
 
 
 class Suite:
-    def __init__(self, start: Path) -> None:
+    def __init__(self, start: Path, judge: Judge) -> None:
         self.start = start  # What paths are shown from. A test may change the working directory.
+        self._judge = judge
         self.claimed: set[Path] = set()
         self.written: list[str] = []
 
-    def judge(self, owner: Owner, number: int, launch: Launch, judge: Judge) -> Verdict:
+    def judge(self, owner: Owner, number: int, launch: Launch) -> Verdict:
         """For the launch of that number in a test."""
         name = str(owner.test).replace("::", ".").removeprefix("test_")
         golden = Golden.named(owner.source.parent / _FOLDER / owner.source.stem, name, number)
         self.claimed.add(golden.module)
-        verdict = judge(launch, golden, owner)
+        verdict = self._judge(launch, golden, owner)
         if verdict.is_written:
             self.written.append(f"{os.path.relpath(golden.module, self.start)}: {verdict.problem}")
         return verdict

@@ -80,6 +80,11 @@ def changes(left: Function, right: Function) -> list[Change]:
     return list(_changes(lefts, rights, pairs, same))
 
 
+def structural_hash(function: Function) -> int:
+    """The same for equal functions, within one process."""
+    return hash(tuple(row.form for row in _rows(function)))
+
+
 def _changes(lefts: list[Row], rights: list[Row], pairs: list[Pair], same: _Correspondence) -> Iterator[Change]:
     for (last_i, last_j), (i, j) in itertools.pairwise([(-1, -1), *pairs, (len(lefts), len(rights))]):
         yield from (Change(row, None) for row in lefts[last_i + 1 : i])

@@ -17,6 +17,7 @@ from numpy_nki.tiles import Inexact
 import nki_roundtrip as rt
 from nki_roundtrip import launch, roundtrip
 from nki_roundtrip.api import port
+from penguin_ir.analysis.align import structural_hash
 from penguin_ir.function import walk
 from penguin_ir.passes import recompute
 from simulator.fast import batching
@@ -97,7 +98,10 @@ class Case:
             return results
 
         function = self.trace()
-        fast, retraced = simulate(function), simulate(roundtrip.round_trip(function).retraced)
+        again = roundtrip.round_trip(function).retraced
+        if structural_hash(again) != structural_hash(function):
+            raise Disagreement("the re-traced kernel has another hash")
+        fast, retraced = simulate(function), simulate(again)
         if [array.tobytes() for array in fast] != [array.tobytes() for array in retraced]:
             raise Disagreement("the re-traced kernel gives other bits")
         if expected is not None:

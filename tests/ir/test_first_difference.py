@@ -1,4 +1,5 @@
 import dataclasses
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from built_ir import function, loop, rows, tensor
 from penguin_ir import Access, Alloc, Memory, dtypes, first_difference
 from penguin_ir import instructions as ir
 from penguin_ir.affine import Predicate, tile_index
+from penguin_ir.analysis import duplicates
 from penguin_ir.targets import TRN2
 
 
@@ -82,3 +84,13 @@ def test_the_target_and_the_result_count():
     left, right = built(), built()
     left.result, right.result = Access.whole(left.parameters[0]), Access.whole(right.parameters[1])
     assert first_difference(left, right).path == ".result"
+
+
+@pytest.mark.parametrize("count", [3, 100])
+def test_equal_functions_are_found_among_others(count, monkeypatch):
+    firsts = [built(value=float(value), source=source) for value in range(count // 2) for source in (0, 1)]
+    seconds = [built("other_", float(value), source=source) for value in range(count // 2) for source in (0, 1)]
+    compare = mock.Mock(wraps=first_difference)
+    monkeypatch.setattr(duplicates, "first_difference", compare)
+    assert list(duplicates.originals(firsts + seconds).values()) == firsts + firsts
+    assert compare.call_count <= 4 * count
