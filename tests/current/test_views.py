@@ -201,6 +201,24 @@ def test_refusal(view_of, message):
         read(view_of, nl.sbuf)
 
 
+@pytest.mark.parametrize(
+    ("view", "expected"),
+    [
+        (lambda t: t[:, 2:4].ap([[16, 4], [1, 5]], offset=3), X[:, 2, 3:8]),
+        (lambda t: t[1:, 1].ap([[8, 3], [2, 4]]).ap([[48, 2], [1, 2]]), X[1:3, 1, :2]),
+        (lambda t: t.ap([[48, 4], [1, 24]], offset=24).ap([[24, 4], [8, 3], [1, 8]]), X[:, 3:]),
+        (lambda t: t[:, 5].ap([[16, 4], [1, 16]], dtype=nl.int16), X[:, 5].view(np.int16)),
+        (lambda t: t[::2].ap([[48, 2], [1, 8]]), X[:2, 0]),
+    ],
+)
+def test_on_chip_a_pattern_may_step_by_the_width_of_its_view_or_of_its_tensor(view, expected):
+    np.testing.assert_array_equal(read(view, nl.sbuf), expected)
+
+
+def test_in_hbm_a_pattern_steps_through_the_tensor_whatever_its_view():
+    np.testing.assert_array_equal(read(lambda t: t[:, 0].ap([[8, 4], [1, 8]]), nl.shared_hbm), X[0, :4])
+
+
 def test_a_pattern_may_leave_its_tensor_if_no_instruction_takes_it():
     def first_of_many(t):
         return [t.base_tensor.ap([[48, 4], [1, 8]], offset=offset) for offset in range(0, 96, 8)][0]

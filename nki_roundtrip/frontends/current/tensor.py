@@ -161,6 +161,8 @@ class NkiTensor(Subscriptable):
         element = self.element if dtype is None else as_dtype(dtype)
         strides, shape = (as_shape([pair[field] for pair in pattern]) for field in (0, 1))
         start = self.offset * self.element.itemsize // element.itemsize + self._integer(offset or 0)
+        if strides and self._is_own_width(strides[0] * element.itemsize):
+            strides = (self.strides[0] * self.element.itemsize // element.itemsize, *strides[1:])
         run_time = self.run_time
         if scalar_offset is not None and vector_offset is not None:
             raise self.refuse("invalid-view", "is given both scalar_offset and vector_offset", "add them into one")
@@ -184,6 +186,14 @@ class NkiTensor(Subscriptable):
         if run_time is None and (start + low < 0 or start + high >= view.capacity):
             view = _StrayPattern(self.storage, element, shape, strides, start)
         return view._with(shape, strides, start)
+
+    def _is_own_width(self, nbytes: int) -> bool:
+        """Whether that is all of a partition in this view, but not in its tensor.
+
+        No engine can step so far. Where AWS's kernels put one pattern on another, it means the next partition.
+        """
+        is_partial = self.storage.memory.on_chip and nbytes * self.storage.shape[0] < self.storage.nbytes
+        return is_partial and nbytes == math.prod(self.shape[1:]) * self.element.itemsize and self.is_contiguous()
 
     def indirect(self, index: View, num_elem: int | None = None) -> IndirectView:
         return IndirectView(self.reshape((self.shape[0], -1)), index, num_elem)
