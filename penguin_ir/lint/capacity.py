@@ -11,10 +11,11 @@ import numpy as np
 
 from penguin_ir.analysis.bounds import describe_iteration
 from penguin_ir.analysis.liveness import Lives, Peak, Usage, liveness
-from penguin_ir.enums import Memory
+from penguin_ir.enums import Dialect, Memory
 from penguin_ir.lint.findings import Finding, finding, place_of
 from penguin_ir.lint.garbage import adds_to_destination
 from penguin_ir.lint.history import History, Unrolled, element_name
+from penguin_ir.lint.precedence import Precedence
 from penguin_ir.targets import PARTITIONS
 from penguin_ir.tensor import Tensor
 
@@ -118,6 +119,8 @@ def _overlaps(kernel: Unrolled, placed: list[Lives]) -> Iterator[Finding]:
     table = np.concatenate(parts, axis=1)
     owner, _, first, top, low, last, bottom, high = table = table[:, table[2].argsort(kind="stable")]
     tries: Counter[tuple[int, int]] = Counter()
+    # Beta 1's guide forbids every clash. AWS's `nki` kernels leave some for the scheduler to sort out.
+    order = Precedence(kernel) if kernel.function.dialect is Dialect.nki else None
     for one in range(len(first)):
         later = slice(one + 1, np.searchsorted(first, last[one], "right"))
         meets = (top[later] < bottom[one]) & (top[one] < bottom[later]) & (low[later] < high[one])
@@ -128,12 +131,12 @@ def _overlaps(kernel: Unrolled, placed: list[Lives]) -> Iterator[Finding]:
                 continue
             tiles = [_Tile(kernel.histories[placed[owner[at]].tensor], *table[1:5, at].tolist()) for at in (one, other)]
             partitions = range(top[[one, other]].max(), bottom[[one, other]].min())
-            if found := _clash(tiles, partitions, range(low[[one, other]].max(), high[[one, other]].min())):
-                tries[pair] = _MOST_TRIES
+            if found := _clash(tiles, partitions, range(low[[one, other]].max(), high[[one, other]].min()), order):
+                tries[pair] += _MOST_TRIES * (found.severity == "error")  # A warning must not hide an error.
                 yield found
 
 
-def _clash(tiles: list[_Tile], partitions: range, addresses: range) -> Finding | None:
+def _clash(tiles: list[_Tile], partitions: range, addresses: range, order: Precedence | None) -> Finding | None:
     landmarks = (mark for tile in tiles for mark in tile.landmarks() if mark[0] in partitions and mark[1] in addresses)
     for partition, address in [(partitions[0], addresses[0]), *itertools.islice(landmarks, _MOST_WITNESSES)]:
         for victim, culprit in (tiles, tiles[::-1]):
@@ -142,13 +145,16 @@ def _clash(tiles: list[_Tile], partitions: range, addresses: range) -> Finding |
             if found := _lost_value(victim.history, events, culprit.history, others):
                 (read, write), one, other = found, victim.history, culprit.history
                 op, lost = other.statement(write), element_name(one.tensor, byte)
+                is_forced = order is None or order.waits_for(int(one.time[read]), int(other.time[write]))
                 return finding(
-                    one.touch_of(read).is_certain and other.touch_of(write).is_certain,
+                    is_forced and one.touch_of(read).is_certain and other.touch_of(write).is_certain,
                     "placement-overlap",
                     op,
                     f"{element_name(other.tensor, other_byte)} has the same address as {lost} (partition {partition}, "
                     f"byte {address:,} of {one.tensor.memory.name.upper()}){other.when(write)}, and overwrites it "
-                    f"before it is used {place_of(one.statement(read), op)}",
+                    f"before it is used {place_of(one.statement(read), op)}"
+                    + ", unless the compiler reorders the two"
+                    * (not is_forced),
                     "give them different addresses, or rotate over more physical tiles",
                     f"{one.tensor.name} {other.tensor.name}",
                 )

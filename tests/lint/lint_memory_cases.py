@@ -614,6 +614,31 @@ CASES = {
         nisa.dma_copy(out, nl.add(a, b))
         """,
     ),
+    "a value is lost before a use that needs its successor": Twins(
+        "nki",
+        "error[placement-overlap]",
+        "`b[0, 0]` has the same address as `a[0, 0]`",
+        """
+        a = nl.ndarray((128, 64), x.dtype, address=(0, 0))
+        b = nl.ndarray((128, 64), x.dtype, address=(0, <<0|256>>))
+        nisa.dma_copy(a, x)
+        nisa.dma_copy(b, x)  # here
+        nisa.dma_copy(out, nl.add(a, nl.exp(nl.square(b))))
+        """,
+    ),
+    "a value is lost unless independent instructions change places": Twins(
+        "nki",
+        "warning[placement-overlap]",
+        "unless the compiler reorders the two",
+        """
+        a = nl.ndarray((128, 64), x.dtype, address=(0, 0))
+        b = nl.ndarray((128, 64), x.dtype, address=(0, <<0|256>>))
+        nisa.dma_copy(a, x)
+        nisa.dma_copy(b, x)  # here
+        square = nl.square(b)
+        nisa.dma_copy(out, nl.add(nl.exp(a), square))
+        """,
+    ),
     "a device loop with constant bounds stops short": Twins(
         "nki",
         "error[unwritten-output]",
