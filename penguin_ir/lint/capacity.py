@@ -146,15 +146,14 @@ def _clash(tiles: list[_Tile], partitions: range, addresses: range, order: Prece
                 (read, write), one, other = found, victim.history, culprit.history
                 op, lost = other.statement(write), element_name(one.tensor, byte)
                 is_forced = order is None or order.waits_for(int(one.time[read]), int(other.time[write]))
+                unless = "" if is_forced else ", unless the compiler reorders the two"
                 return finding(
                     is_forced and one.touch_of(read).is_certain and other.touch_of(write).is_certain,
                     "placement-overlap",
                     op,
                     f"{element_name(other.tensor, other_byte)} has the same address as {lost} (partition {partition}, "
                     f"byte {address:,} of {one.tensor.memory.name.upper()}){other.when(write)}, and overwrites it "
-                    f"before it is used {place_of(one.statement(read), op)}"
-                    + ", unless the compiler reorders the two"
-                    * (not is_forced),
+                    f"before it is used {place_of(one.statement(read), op)}{unless}",
                     "give them different addresses, or rotate over more physical tiles",
                     f"{one.tensor.name} {other.tensor.name}",
                 )

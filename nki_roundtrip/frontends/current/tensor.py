@@ -190,7 +190,7 @@ class NkiTensor(Subscriptable):
     def _is_own_width(self, nbytes: int) -> bool:
         """Whether that is all of a partition in this view, but not in its tensor.
 
-        No engine can step so far. Where AWS's kernels put one pattern on another, it means the next partition.
+        No engine steps by part of a partition. Where AWS's kernels put one pattern on another, it means a whole one.
         """
         is_partial = self.storage.memory.on_chip and nbytes * self.storage.shape[0] < self.storage.nbytes
         return is_partial and nbytes == math.prod(self.shape[1:]) * self.element.itemsize and self.is_contiguous()
