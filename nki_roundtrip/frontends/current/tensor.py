@@ -192,7 +192,7 @@ class NkiTensor(Subscriptable):
 
         No engine steps by part of a partition. Where AWS's kernels put one pattern on another, it means a whole one.
         """
-        is_partial = self.storage.memory.on_chip and nbytes * self.storage.shape[0] < self.storage.nbytes
+        is_partial = self.storage.memory.on_chip and nbytes < self.storage.tile_bytes
         return is_partial and nbytes == math.prod(self.shape[1:]) * self.element.itemsize and self.is_contiguous()
 
     def indirect(self, index: View, num_elem: int | None = None) -> IndirectView:
